@@ -90,7 +90,7 @@ def sample_path(chain: Chain, steps: int, start: Any = None, seed: int = 0) -> l
     """One random run: the first state and the `steps` states that follow it."""
     steps = checks.whole(steps, "steps", 0)
     require_memory(40 * steps, f"A path of {steps:,} steps")
-    rng = np.random.default_rng(checks.whole(seed, "seed", 0))
+    rng = checks.generator(seed)
     chances, path = _start(chain, start), []
     for _ in range(steps + 1):
         state = rng.choice(len(chances), p=chances)
@@ -155,10 +155,8 @@ def average_reward(chain: Chain, start: Any = None) -> float:
 def closed_classes(chain: Chain) -> list[np.ndarray]:
     """The indices of each recurrent class, in the order of their first states."""
     require_chain(chain)
-    i, j = np.nonzero(chain.P)
-    group = graph.components(len(chain.P), i, j)
-    leaky = set(group[i[group[i] != group[j]]].tolist())
-    return [np.flatnonzero(group == g) for g in dict.fromkeys(group.tolist()) if g not in leaky]
+    group = graph.closed_components(len(chain.P), *np.nonzero(chain.P))
+    return [np.flatnonzero(group == g) for g in dict.fromkeys(group.tolist()) if g >= 0]
 
 
 def require_chain(chain: object) -> None:

@@ -16,8 +16,8 @@ from lessons_lib.solver.exact.system import System, TooSlow
 
 def evaluation_sweeps(mdp: MDP, policy: Policy, start: Start = None) -> Estimates:
     """Iterative policy evaluation: yield the start, then the values after each sweep."""
-    P, r = mdp.follow(policy)
     values = starting_values(mdp, start)
+    P, r = mdp.follow(policy)
     while True:
         yield values
         values = r + mdp.gamma * (P @ values)

@@ -167,7 +167,7 @@ def rush_hour_log(steps: int = 5000, effect: float = 0.4, seed: int = 0) -> dict
     times, radio = (Term("off-peak"), Term("rush hour")), (Term("music"), Term("news"))
     jam_chance, time_changes = ((0.1, 0.2), (0.5, 0.3)), (0.025, 0.05)
     rows, jammed, rush = [], False, False
-    for coin, dial, traffic, clock in np.random.default_rng(seed).random((steps, 4)).tolist():
+    for coin, dial, traffic, clock in checks.generator(seed).random((steps, 4)).tolist():
         side = coin < 0.5
         jam_next = traffic < jam_chance[jammed][side] + effect * rush
         rows.append((roads[jammed], routes[side], roads[jam_next], times[rush], radio[dial < 0.5]))
@@ -206,7 +206,7 @@ def _check(rows: list[Any], suspect: str, rate: float, shuffles: int, seed: int)
         )
     largest = max((counts.size for counts in tables), default=1)
     require_memory(40 * shuffles * largest, f"A test with {shuffles:,} shuffles")
-    p_value, statistic, shuffled = shuffle_test(tables, shuffles, np.random.default_rng(seed))
+    p_value, statistic, shuffled = shuffle_test(tables, shuffles, checks.generator(seed))
     return MarkovCheck(p_value, statistic, rate, shuffled, groups)
 
 

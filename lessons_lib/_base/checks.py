@@ -61,6 +61,11 @@ def positive(value: Any, name: str) -> float:
     return number
 
 
+def generator(seed: Any, *purpose: int) -> "np.random.Generator":
+    """A private source of random numbers. Each `purpose` gives an independent one."""
+    return np.random.default_rng(np.random.SeedSequence(whole(seed, "seed", 0), spawn_key=purpose))
+
+
 def _one_number(value: Any, name: str) -> float:
     """`value` as a float, or NaN if it is not one real number. True and False are not."""
     if isinstance(value, np.generic | np.ndarray) and value.size == 1:
@@ -89,7 +94,7 @@ def _span(low: float, high: float) -> str:
 
 def float_copy(values: Any, name: str) -> np.ndarray:
     """A new array of floats, from numbers or from numerals such as "1/4"."""
-    if getattr(values, "mask", None) is not None and np.ma.is_masked(values):
+    if _is_masked(values):
         raise ModelError(f"{name} has masked entries. Fill them in first.")
     try:
         array = np.asarray(values)
@@ -103,6 +108,12 @@ def float_copy(values: Any, name: str) -> np.ndarray:
             return np.vectorize(read_number, otypes=[float])(cells, commas)
     except (TypeError, ValueError, OverflowError) as error:
         raise ModelError(f"{name} must be a rectangular array of real numbers: {error}") from None
+
+
+def _is_masked(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return bool(values) and not np.isscalar(values[0]) and any(map(_is_masked, values))
+    return getattr(values, "mask", None) is not None and np.ma.is_masked(values)
 
 
 def finite_copy(values: Any, name: str) -> np.ndarray:

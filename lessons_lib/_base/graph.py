@@ -67,3 +67,9 @@ def components(n: int, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
     while not np.array_equal(further := np.sign(reach @ reach), reach):
         reach = further
     return (reach * reach.T).argmax(axis=1)
+
+
+def closed_components(n: int, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """`components`, with -1 for those that an arrow leaves. The rest are recurrent classes."""
+    group = components(n, tails, heads)
+    return np.where(np.isin(group, group[tails[group[tails] != group[heads]]]), -1, group)

@@ -43,8 +43,8 @@ class LongRun:
 
     def __init__(self, chain: Choices, crowd: np.ndarray) -> None:
         n, tails, heads = chain.n, chain.tails, chain.heads
-        group = graph.components(n, tails, heads)
-        recurrent = np.flatnonzero(~np.isin(group, group[tails[group[tails] != group[heads]]]))
+        group = graph.closed_components(n, tails, heads)
+        recurrent = np.flatnonzero(group >= 0)
         ranked = recurrent[np.argsort(-crowd[recurrent], kind="stable")]
         self.chain, self.anchors = chain, ranked[np.unique(group[ranked], return_index=True)[1]]
         self.at_anchors = chain.take(self.anchors)

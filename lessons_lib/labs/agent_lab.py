@@ -46,7 +46,7 @@ def agent(
     corner = max(free, key=lambda cell: (cell[0], -cell[1]))
     first = world.state_index((layout.start or corner) if start is None else start)
     best_total, fewest_moves = _best_episode(world, ahead, paid, first)
-    rng = np.random.default_rng(checks.whole(seed, "seed", 0))
+    rng = checks.generator(seed)
     turns = rng.choice([0, 1, 3], _ROLLS, p=[1 - 2 * slip, slip, slip])  # quarter turns clockwise
 
     def results(floor: str, moves: tuple[str, ...], attempt: int) -> dict[str, Any]:

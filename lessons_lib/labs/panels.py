@@ -113,8 +113,7 @@ def tiles(world: MDP) -> list[Part]:
         if cell in layout.exits:
             symbol, reward = layout.exits[cell]
             paid = "+" * (reward > 0) + number(reward) if layout.prize(cell) else ""
-            best = max(prize for _symbol, prize in layout.exits.values())
-            kind = "goal" if reward > 0 or reward == best == 0 else "pit"  # as in `plots.grid`
+            kind = "goal" if cell in layout.goals() else "pit"
             return {"kind": kind, "symbol": symbol, "text": paid, "reward": float(reward)}
         if cell in layout.hazards:
             return {"kind": "pit", "symbol": "×", "text": ""}

@@ -27,11 +27,6 @@ def seeds(seed: int, runs: int | None) -> range:
     return range(first, first + (1 if runs is None else whole(runs, "runs", 1, 1e15)))
 
 
-def generator(seed: int, *purpose: int) -> np.random.Generator:
-    """A private source of random numbers. Each `purpose` gives an independent one."""
-    return np.random.default_rng(np.random.SeedSequence(whole(seed, "seed", 0), spawn_key=purpose))
-
-
 @contextmanager
 def watching_for_divergence(
     advice: str = "The weights diverged. Try a smaller step size, or features of about size 1.",

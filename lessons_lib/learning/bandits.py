@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lessons_lib._base import checks, ties
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 from lessons_lib.learning.exploration import epsilon_greedy_rows
 from lessons_lib.learning.schedules import Schedule, as_schedule, one_over_n, step_sizes
 from lessons_lib.model.values import in_order
@@ -74,7 +74,7 @@ def pull_arms(
     fits("The record of pulls", runs, 4 * steps + truth.shape[1])
     schedule = step_sizes(alpha)
     alphas = np.array([schedule(n) for n in range(1, steps + 1)])
-    rng, run = generator(seed), np.arange(runs)
+    rng, run = checks.generator(seed), np.arange(runs)
 
     estimates = np.full(truth.shape, checks.real(initial, "initial"))
     counts = np.zeros(truth.shape, dtype=int)

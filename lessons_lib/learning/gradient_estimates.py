@@ -7,7 +7,6 @@ import numpy as np
 
 from lessons_lib._base import checks
 from lessons_lib.learning._engine.walkers import Walkers
-from lessons_lib.learning._settings import generator
 from lessons_lib.learning.policy_gradient import live_states
 from lessons_lib.model import MDP, ModelError
 from lessons_lib.model.values import Start, starting_values
@@ -29,7 +28,7 @@ def gradient_estimates(
     :param values: a fixed baseline: one number, or one for each state.
     :param bootstrap: use `values` as an actor–critic does, in the TD error.
     """
-    episodes, rng = checks.whole(episodes, "episodes"), generator(seed)
+    episodes, rng = checks.whole(episodes, "episodes"), checks.generator(seed)
     walkers = Walkers(mdp, None, logits, episodes, (rng.random((3, episodes)) for _ in count()))
     guess, playing = starting_values(mdp, values) * live_states(mdp), np.ones(episodes, dtype=bool)
     scores, estimates = np.zeros_like(walkers.theta), np.zeros_like(walkers.theta)

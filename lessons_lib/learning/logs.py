@@ -82,7 +82,7 @@ def log_each_pair(mdp: MDP, n: int, *, seed: int = 0) -> Log:
     pairs = np.flatnonzero(mdp.available & ~mdp.terminal[:, None])
     _settings.fits("The log", len(pairs), n, 4)
     pairs = pairs.repeat(n)
-    next_states, rewards = simulator.moves(pairs, _settings.generator(seed).random(len(pairs)))
+    next_states, rewards = simulator.moves(pairs, checks.generator(seed).random(len(pairs)))
     states, actions = np.divmod(pairs, mdp.n_actions)
     return Log(Frame.of(mdp), states, actions, rewards, next_states)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from lessons_lib._base import checks
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 
 
 class Network:
@@ -25,7 +25,7 @@ class Network:
             raise ValueError(f"A network needs sizes for its inputs and outputs, not {sizes!r}.")
         count = sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.sizes))
         fits("The network", count)
-        self.parameters, rng = np.zeros(count), generator(seed)
+        self.parameters, rng = np.zeros(count), checks.generator(seed)
         self.layers, rest = [], self.parameters
         for inputs, outputs in pairwise(self.sizes):
             block, rest = np.split(rest, [(inputs + 1) * outputs])
@@ -73,7 +73,7 @@ def gradient_error(network: Network, *, seed: int = 0) -> float:
     >>> gradient_error(Network([2, 8, 8, 4])) < 1e-6
     True
     """
-    rng, nudge = generator(seed), 1e-5
+    rng, nudge = checks.generator(seed), 1e-5
     inputs, targets = rng.normal(size=(8, network.sizes[0])), rng.normal(size=8)
     batch = inputs, rng.integers(network.sizes[-1], size=8), targets
     slopes = np.empty(network.parameters.size)

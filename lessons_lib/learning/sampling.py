@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lessons_lib._base import checks, graph
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 from lessons_lib.learning.simulator import Simulator, Step, start_probabilities, thresholds
 from lessons_lib.model import MDP
 from lessons_lib.model.mdp import require_model
@@ -84,7 +84,7 @@ def episodes(
 ) -> Iterator[Episode]:
     """An endless stream of episodes. The arguments are those of `sample_episode`."""
     simulator, bars = Simulator(mdp, start), thresholds(policy_probabilities(mdp, policy))
-    max_steps, rng = checks.whole(max_steps, "max_steps"), generator(seed)
+    max_steps, rng = checks.whole(max_steps, "max_steps"), checks.generator(seed)
 
     def play() -> Episode:
         state = first = int(simulator.begin(rng.random()))
@@ -161,7 +161,7 @@ def sample_returns(
     >>> band.low < -14 < band.high
     True
     """
-    simulator, rng = Simulator(mdp, start), generator(seed)
+    simulator, rng = Simulator(mdp, start), checks.generator(seed)
     table, gamma = policy_probabilities(mdp, policy), discount(mdp, gamma)
     bars, episodes = thresholds(table), checks.whole(episodes, "episodes")
     fits("The episodes", episodes, mdp.n_actions)

@@ -8,7 +8,7 @@ import numpy as np
 from lessons_lib._base import checks
 from lessons_lib._base.progress import counting
 from lessons_lib.learning._engine.model_stacks import allowed_error, can_stack, solve_stack
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 from lessons_lib.learning.estimation import estimate_model
 from lessons_lib.learning.grading import Grade, grade_policies
 from lessons_lib.learning.logs import log_each_pair, log_policy
@@ -101,7 +101,7 @@ def _estimate_stack(simulator: Simulator, n: int, seeds: range) -> tuple[np.ndar
     mdp, outcomes = simulator.mdp, simulator.outcomes
     S, A = mdp.n_states, mdp.n_actions
     tried = np.flatnonzero(mdp.available & ~mdp.terminal[:, None])
-    draws = np.array([generator(seed).random((len(tried), n)) for seed in seeds])
+    draws = np.array([checks.generator(seed).random((len(tried), n)) for seed in seeds])
     P = np.zeros((len(seeds), S * A, S))
     r = np.tile(np.where(mdp.available, 0.0, -np.inf).ravel(), (len(seeds), 1))
     for column, pair in enumerate(tried):

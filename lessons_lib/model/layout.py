@@ -38,6 +38,11 @@ class Layout(NamedTuple):
         """The reward to write on an exit, or 0 for none."""
         return 0.0 if cell in self.unpriced else self.exits[cell][1]
 
+    def goals(self) -> set[Cell]:
+        """The exits that pay, or that are free where none pays. The others are drawn as pits."""
+        best = max((reward for _symbol, reward in self.exits.values()), default=0)
+        return {cell for cell, (_, paid) in self.exits.items() if paid > 0 or paid == best == 0}
+
     def repriced(self, arrivals: np.ndarray, rewards: np.ndarray) -> Self:
         """The same map, if the moves that arrive in these states pay these rewards."""
         low, high = np.full(len(self.cells), np.inf), np.full(len(self.cells), -np.inf)

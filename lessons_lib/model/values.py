@@ -101,25 +101,31 @@ def in_order(given: Any, name: str) -> Any:
         keys = own_labels(given)
         places = [meant(key) for key in keys]
         if all(isinstance(place, int) for place in places) and (np.diff(places) != 1).any():
-            raise ModelError(f"The keys of {name} skip a number. Give each number an entry.")
+            raise ModelError(f"The keys of {name} skip a number. Fill the gap, or give a list.")
         return [given[key] for key in keys]
     return given
 
 
 def state_values(model: Any, values: Any, name: str = "values") -> np.ndarray:
     """One finite number for each of ``model.states``. A plain array of them is not copied."""
-    is_plain = type(values) is np.ndarray and values.dtype == float
-    if is_plain and values.shape == (len(model.states),) and np.isfinite(values).all():
+    states, is_plain = _states(model), type(values) is np.ndarray and values.dtype == float
+    if is_plain and values.shape == (len(states),) and np.isfinite(values).all():
         return values
-    return numbers(values, name, state=model.states)
+    return numbers(values, name, state=states)
 
 
 def starting_values(model: Any, start: Start) -> np.ndarray:
     """A fresh first estimate: zeros, one number for every non-terminal state, or a number each."""
     if start is None or np.isscalar(start) or getattr(start, "shape", None) == ():
-        level = np.full(len(model.states), 0.0 if start is None else checks.real(start, "start"))
-        return np.where(getattr(model, "terminal", False), 0.0, level)
+        level = 0.0 if start is None else checks.real(start, "start")
+        return np.where(getattr(model, "terminal", False), 0.0, np.full(len(_states(model)), level))
     return state_values(model, start, "start").copy()
+
+
+def _states(model: Any) -> Labels:
+    if not isinstance(states := getattr(model, "states", None), Labels):
+        raise TypeError(f"Expected a model, such as an MDP, not {type(model).__name__}.")
+    return states
 
 
 def is_default_index(index: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lessons_lib.model import MDP
+from lessons_lib.model.mdp import MDP, require_model
 from lessons_lib.planning._undiscounted import policy_that_ends
 
 Order = Iterable[Hashable] | None
@@ -18,6 +18,7 @@ def starting_policy(mdp: MDP, policy: Any) -> np.ndarray:
     The default takes the first available action. Without a discount that policy might never
     end and have no values, so there the default heads for the nearest end.
     """
+    require_model(mdp)
     if policy is None:
         return policy_that_ends(mdp) if mdp.gamma == 1 else mdp.available.argmax(axis=1)
     table = mdp.policy_table(policy)

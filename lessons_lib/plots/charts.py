@@ -46,19 +46,23 @@ def curves(
     result of `learning.mean_band` brings its own band.
     """
     _require_names(series)
+    dashed, dots = ([names] if isinstance(names, str) else names for names in (dashed, dots))
     means: dict[str, Any] = {name: y for name, y in series.items() if hasattr(y, "margin")}
     bands = {**{name: (y.low, y.high) for name, y in means.items()}, **(bands or {})}
     series = {**series, **{name: y.mean for name, y in means.items()}}
+    for name in (name for name in (*bands, *dashed, *dots) if name not in series):
+        raise ValueError(f"There is no curve {name!r}. The curves are {list(series)}.")
     entries = [label(name) for name in (*series, *(levels or {}), *(marks or {}))]
     alongs = {name: _along(name, x, y) for name, y in series.items()}
     categories = scales.places_for(sorted(alongs.values(), key=len, reverse=True))
     with canvas(height=3.1 + sum(0.13 + 0.25 * (len(name) // 44) for name in entries)) as figure:
         axes = figure.add_subplot(xlabel=fill(xlabel, 50), ylabel=fill(ylabel, 32))
-        data, whole = [], True
+        data, whole, hidden = [], True, 0
         looks = zip(cycle(style.SERIES), cycle(style.MARKERS))
         for (name, numbers), (colour, marker) in zip(series.items(), looks, strict=False):
             xs, y = _points(name, along := alongs[name], numbers, categories)
             whole &= bool(np.all(xs == np.round(xs)))
+            hidden += int(np.sum((xs <= 0) & ("x" in log) | (y <= 0) & ("y" in log)))
             (line,) = axes.plot(xs, y, color=colour, lw=1.8, ms=4.5)
             crowded = np.isfinite(y).sum() > 25 and name not in dots
             line.set(marker=marker, markevery=0.15 if crowded else 1)
@@ -77,6 +81,9 @@ def curves(
             draw(at, color=style.WALL, lw=1.2, ls=dash)
         data += [summary("guides", [at for _draw, at in guides])] if guides else []
         _finish_axes(axes, log, whole, ylim)
+        if hidden:  # a logarithmic axis has no place for them
+            data.append(_("Points at or below 0, not drawn: {n}").format(n=hidden))
+            axes.set_title(data[-1], loc="right", size=9)
         if categories:
             scales.place_ticks(axes.xaxis, categories)
         if len(entries) > 1:

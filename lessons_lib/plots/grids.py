@@ -186,11 +186,9 @@ class _Panel:
             on_map = self.sheet[: len(self.layout.cells)]  # a model may add a state for the end
             colours[tuple(self.layout.cells.T)] = self.shades.to_rgba(on_map)
         colours[self.layout.walls] = to_rgba(style.WALL)
-        best = max((reward for _symbol, reward in self.layout.exits.values()), default=0)
-        for cell, (_symbol, reward) in self.layout.exits.items():
-            colours[cell] = to_rgba(style.GOAL if reward > 0 or reward == best == 0 else style.PIT)
-        for cell in self.layout.hazards:
-            colours[cell] = to_rgba(style.PIT)
+        goals = self.layout.goals()
+        for cell in (*self.layout.exits, *self.layout.hazards):
+            colours[cell] = to_rgba(style.GOAL if cell in goals else style.PIT)
         return colours
 
     def _frame(self, coordinates: bool) -> None:

@@ -53,6 +53,7 @@ class Picture:
         """Render a Matplotlib figure, with a small palette to keep notebooks light."""
         from PIL import Image
 
+        _borrow_letters(figure)
         raw, packed = io.BytesIO(), io.BytesIO()
         figure.savefig(raw, format="tiff", dpi=_DPI, facecolor=style.PAPER)
         image = Image.open(raw).convert("RGB").quantize(160, Image.Quantize.MAXCOVERAGE)
@@ -69,6 +70,17 @@ class Picture:
     def _repr_mimebundle_(self, **options: object) -> tuple[dict[str, str], dict[str, Any]]:
         bundle = {"image/png": base64.b64encode(self.png).decode(), "text/plain": repr(self)}
         return bundle, {"image/png": {"width": self.width, "alt": self.alt, "rows": self.rows}}
+
+
+def _borrow_letters(figure: Figure) -> None:
+    """Give spare fonts to the texts that may need them. Elsewhere they would only add warnings."""
+    from matplotlib.font_manager import get_font_names
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        if max(text.get_text(), default="") >= "\N{CJK RADICAL REPEAT}":
+            spare = [name for name in style.SPARE_FONTS if name in get_font_names()]
+            text.set_fontfamily([*text.get_fontfamily(), *spare])
 
 
 @contextmanager

@@ -17,3 +17,9 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # so that colour is never the onl
 
 WIDTH = 5.4  # inches: text stays legible when a phone shrinks the picture
 FONT_SIZE = 11
+# For a reader's labels in Chinese, Japanese or Korean, or with emoji: whichever are installed.
+SPARE_FONTS = (
+    *("Noto Sans CJK JP", "Droid Sans Fallback", "Noto Emoji", "Symbola"),  # Linux
+    *("Microsoft YaHei", "Malgun Gothic", "Segoe UI Emoji"),  # Windows
+    "Arial Unicode MS",  # macOS
+)

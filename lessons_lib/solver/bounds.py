@@ -8,6 +8,7 @@ import numpy as np
 from lessons_lib._base import ties
 from lessons_lib.model import MDP
 from lessons_lib.model.pairs import Pairs
+from lessons_lib.solution import Solution
 
 EPS = 2.0**-52  # the gap between 1 and the next float
 TINY = 1e-305  # covers whatever is lost to underflow
@@ -68,6 +69,14 @@ class Bounds:
             if residual < 0.05 * cost and other < width:
                 estimate, width = values, other + noise
         return estimate, float(width) if width < math.inf else math.inf
+
+    def solution(
+        self, sweep: tuple[np.ndarray, ...], policy: np.ndarray, rounds: int, method: str
+    ) -> Solution:
+        """What a `sweep`, the arguments of `bracket`, proves of the pairs in `policy`."""
+        estimate, width = self.bracket(*sweep)
+        actions = self.mdp.pairs.actions[policy].astype(np.intp)
+        return Solution(self.mdp, estimate + 0.0, actions, width, rounds, method)
 
     @cached_property
     def toll(self) -> tuple[float, float] | None:

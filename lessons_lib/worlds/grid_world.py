@@ -14,7 +14,7 @@ from lessons_lib.model.labels import CellLabels
 from lessons_lib.model.layout import FLOOR, START, STEPS, WALL, make_layout, state_numbers
 from lessons_lib.model.outcomes import TablePayoffs
 from lessons_lib.model.pairs import Pairs
-from lessons_lib.worlds.typed_maps import read_map, visible
+from lessons_lib.worlds.typed_maps import drawn_as, read_map, visible
 
 ACTIONS = Labels([Term("up"), Term("right"), Term("down"), Term("left")])
 
@@ -52,7 +52,7 @@ def grid(
     if n_states == 0:
         raise ModelError(_("The map has only walls."))
     require_room_for_grid(n_states, slip)
-    layout = make_layout(rows, prizes, slip, step_reward)
+    layout = make_layout(rows, {drawn_as(x): prizes[x] for x in prizes}, slip, step_reward)
 
     numbers = state_numbers(layout)
     terminal, arrival = np.zeros(n_states, dtype=bool), np.full(n_states, step_reward)
@@ -87,9 +87,8 @@ def _checked_exits(exits: Mapping[str, float]) -> dict[str, float]:
     for symbol in exits:
         if not isinstance(symbol, str) or len(symbol) != 1 or not symbol.strip():
             raise ModelError(f"An exit's symbol must be one visible character, not {symbol!r}.")
-        if symbol in (FLOOR, WALL, START):
-            message = _("{symbol!r} cannot be an exit: it means floor, wall or start.")
-            raise ModelError(message.format(symbol=symbol))
+    if START in exits:
+        raise ModelError(_("S cannot be an exit: it marks the start."))
     return {key: checks.real(exits[key], f"The reward of exit {key!r}") for key in exits}
 
 

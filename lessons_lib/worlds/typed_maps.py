@@ -54,6 +54,11 @@ def visible(symbols: Any) -> Any:
     return re.sub(f"[{_INVISIBLE}]", "", symbols) if isinstance(symbols, str) else symbols
 
 
+def drawn_as(symbol: str) -> str:
+    """An exit's symbol on the tidy map, where "." and "#" always mean floor and wall."""
+    return {FLOOR: "•", WALL: "♯"}.get(symbol, symbol)
+
+
 def _lines(source: Any) -> list[str]:
     if isinstance(source, str) and re.fullmatch(r".*\w\.(txt|csv|map|lay)", source):
         raise ModelError(f"Text is read as the map itself. For a file, give Path({source!r}).")
@@ -93,7 +98,7 @@ def _spellings(exits: Collection[str], floor: str, wall: str) -> dict[int, str]:
     for twice in sorted({*floor} & {*wall} | {*floor, *wall} & {*exits}):
         message = _("{symbol!r} is in more than one of floor, wall and exits.")
         raise ModelError(message.format(symbol=twice))
-    symbols = {symbol: symbol for symbol in (START, *exits)}
+    symbols = {symbol: drawn_as(symbol) for symbol in (START, *exits)}
     symbols |= dict.fromkeys(floor.replace(" ", _BLANK), FLOOR) | dict.fromkeys(wall, WALL)
     table = dict.fromkeys(_SEPARATORS, " ") | dict.fromkeys(_INVISIBLE, "")
     table |= dict.fromkeys(FLOOR + WALL, _UNNAMED) | {_ELLIPSIS: symbols.get(".", _UNNAMED) * 3}
@@ -181,7 +186,8 @@ class _Page:
         return _("line {line}, column {column}").format(line=number, column=column)
 
     def check_symbols(self, floor: str, wall: str, exits: list[str]) -> None:
-        unknown = re.compile(f"[^{re.escape(''.join([FLOOR, WALL, START, *exits]))}]")
+        known = "".join([FLOOR, WALL, START, *map(drawn_as, exits)])
+        unknown = re.compile(f"[^{re.escape(known)}]")
         for number, row in self.rows.items():
             if found := unknown.search(row):
                 column = self.column(number, found.start())

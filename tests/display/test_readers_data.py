@@ -1,5 +1,6 @@
 """Tables and plots of a reader's own data: long names, labelled numbers, money of any size."""
 
+import warnings
 from itertools import combinations
 
 import gymnasium
@@ -202,3 +203,30 @@ def test_every_table_takes_a_caption():
     ):
         assert repr(shown).startswith("<b>Mine")
     assert "first 30 rows" in tables.transitions(ICE, **words).caption
+
+
+@pytest.mark.parametrize("option", [{"dashed": ["B"]}, {"dots": "B"}, {"bands": {"B": ([0], [2])}}])
+def test_an_option_for_a_curve_that_is_not_there_is_refused(option):
+    with pytest.raises(ValueError, match=r"no curve 'B'.*\['b'\]"):
+        plots.curves({"b": [1]}, **option, **AXES)
+
+
+def test_one_name_dashes_only_its_own_curve(drawn):
+    plots.curves({"bound": [1, 2], "b": [2, 1]}, dashed="bound", **AXES)
+    assert [line.get_linestyle() for line in drawn[0].axes[0].get_lines()] == ["--", "-"]
+
+
+@pytest.mark.parametrize(("log", "hidden"), [("", 0), ("x", 1), ("y", 2), ("xy", 3)])
+def test_points_that_a_logarithmic_axis_cannot_hold_are_counted(drawn, log, hidden):
+    plots.curves({"a": [5, -1, 0, 3, np.nan]}, log=log, **AXES)
+    notes = [text.get_text() for text in texts(drawn[0]) if "not drawn" in text.get_text()]
+    assert notes == [f"Points at or below 0, not drawn: {hidden}"] * bool(hidden)
+
+
+def test_a_letter_that_the_books_font_lacks_comes_from_a_spare_one(monkeypatch):
+    with pytest.warns(UserWarning, match="missing from font"):
+        monkeypatch.setattr(plots.style, "SPARE_FONTS", ())
+        plots.bars({"\N{MATHEMATICAL SCRIPT CAPITAL A}": 1}, xlabel="x")
+    monkeypatch.setattr(plots.style, "SPARE_FONTS", ("No Such Font", "STIXGeneral"))  # Matplotlib's
+    with warnings.catch_warnings(action="error"):
+        plots.bars({"\N{MATHEMATICAL SCRIPT CAPITAL A}": 1}, xlabel="x")

@@ -246,3 +246,19 @@ def test_the_blank_squares_of_a_board_are_not_stripped_in_silence():
         MDP.from_transitions(rows, terminal="end")
     aligned = [("a   ", "go", "   b", "  1", " 1 "), ("b   ", "go", "   a", "1  ", "  1")]
     assert MDP.from_transitions(aligned).states == ["a", "b"]
+
+
+def test_a_mask_on_a_row_of_a_list_is_not_dropped():
+    R = [np.ma.array([1.0, 99.0], mask=[False, True]), np.ma.array([0.0, 0.0])]
+    P = np.full((2, 2, 2), 0.5)
+    for moves, rewards in ((P, R), (P, [R, R]), ([[R[0] / 100, P[0, 0]]] * 2, np.eye(2))):
+        with pytest.raises(ModelError, match="masked entries"):
+            MDP.from_arrays(moves, rewards, first_axis="state")
+    assert MDP.from_arrays(P, [R[1], R[1] + 1], first_axis="state").rewards.sum() == 2
+
+
+def test_a_skipped_year_does_not_bring_later_rewards_forward():
+    paid = pd.DataFrame({"year": [0, 1, 3], "reward": [0, 0, 8]}, index=[4, 6, 8])
+    with pytest.raises(ModelError, match="skip a number"):
+        horizon.discounted_return(paid.set_index("year").reward, 0.5)
+    assert horizon.discounted_return(paid.reward, 0.5) == 2  # rows picked out of a larger frame

@@ -124,6 +124,9 @@ def test_a_log_may_be_a_dict_of_columns():
         ("low,ｇｏ,1,low", "Row [45] has 'ｇｏ'"),
         ("hihg,go,1,low", "Row [45] has 'hihg'. Did you mean 'high'"),
         ("low,go,1,hgih", "Row [45] has 'hgih'. Did you mean 'high'"),
+        ("hgh,go,1,low", "Row [45] has 'hgh'. Did you mean 'high'"),
+        ("low,go,1,hig", "Row [45] has 'hig'. Did you mean 'high'"),
+        ("low,go,1,loww", "Row [45] has 'loww'. Did you mean 'low'"),
         ("low,#N/A,1,low", "Row [45] has no action"),
         ('"(a,1)",go,1,low\n"(a, 1)",go,1,low', "Did you mean '.a, ?1.'"),
         ("low,go,1,", "Row [45] has no next_state"),
@@ -163,6 +166,27 @@ def test_a_rare_label_is_not_taken_for_a_slip(labels):
     assert estimated([("s", x, 1, "s") for x in [*labels, "none"]]).n_actions == len(labels) + 1
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        "N NE NNE E ENE north south northeast northwest east west",
+        "move_n move_ne move_nw go-up go-down stage_ii stage_iii gradeA gradeAA grade",
+        "left lift pick pack stop step slow low snow hold old cold full fall room1 room11",
+        "ABC ABCD ABD AAA AA hhtt hht",
+    ],
+)
+def test_real_names_pass_however_often_each_is_used(names):
+    for rare in (labels := names.split()):
+        rows = [(x, x, 1, x) for x in labels if x != rare] * 3
+        mdp = estimated([*rows, (labels[rare == labels[0]], rare, 1, rare)])
+        assert mdp.n_states == mdp.n_actions == len(labels)
+
+
+def test_among_codes_that_are_often_a_letter_apart_a_rare_one_is_meant():
+    rows = [("abc", "go", 1, "abcd"), ("abcd", "go", 1, "abc")] * 3
+    assert estimated([*rows, ("abc", "go", 1, "abd")]).n_states == 3
+
+
 def test_a_word_that_is_used_twice_is_meant():
     rows = [("idle", "trial", 1, "idle")] * 3 + [("idle", "trail", 0, "idle")] * 2
     assert estimated(rows).actions == ["trial", "trail"]
@@ -195,7 +219,15 @@ def test_the_numbers_that_pandas_saves_as_headings_are_no_row(first):
     for build, row in (estimated, (first, "go", 1, first)), (model, (first, "go", first, 1, 1)):
         mdp = build(READERS["reader"](pd.DataFrame([row]).to_csv(index=False)))
         assert (mdp.states, solve(mdp).values[0]) == ([str(first)], pytest.approx(10))
-    assert estimated(READERS["reader"]("0,1,2,3\n3,1,2,0")).n_states == 2
+
+
+def test_a_first_line_that_may_be_headings_or_a_row_is_not_guessed_at():
+    with pytest.raises(ModelError, match="Row 1 is 0, 1, 2, 3.*state,action,reward,next_state"):
+        estimated(READERS["reader"]("0,1,2,3\n3,1,2,0"))
+    assert estimated(READERS["reader"]("s,a,r,sp\n0,1,2,3\n3,1,2,0")).n_states == 2
+    assert estimated([(0, 1, 2, 3), (3, 1, 2, 0)]).n_states == 2
+    saved = pd.DataFrame([(0, 0, 0, 1, 1)]).to_csv(index=False)
+    assert solve(model(READERS["reader"](saved))).values == pytest.approx([10])
 
 
 def test_a_sum_that_floats_missed_is_no_new_state():

@@ -66,7 +66,8 @@ def test_exact_symbols_win_over_other_readings():
         (MAP, {"step_reward": np.nan}, "step_reward.*nan"),
         (MAP, {"exits": {"G": np.inf, "P": 0}}, "exit 'G'.*inf"),
         (MAP, {"exits": {"GO": 1}}, "one visible character"),
-        (MAP, {"exits": {"#": 1}}, "cannot be an exit"),
+        (MAP, {"exits": {"#": 1}}, "more than one of floor, wall and exits"),
+        (MAP, {"exits": {"S": 1}}, "cannot be an exit"),
     ],
 )
 def test_a_wrong_map_is_refused(text, options, message):
@@ -255,3 +256,11 @@ def test_exits_scaled_by_the_discount_pay_as_if_a_step_later():
     later = solve(MDP.from_transitions(rows, gamma, terminal=11)).values[:11]
     scaled = solve(worlds.grid(text, gamma, step_reward=-0.1, exits={"G": gamma, "P": -gamma}))
     assert scaled.values[~ours.terminal] == pytest.approx(later[~ours.terminal], abs=2e-6)
+
+
+@pytest.mark.parametrize(("prize", "shown"), [(".", "•"), ("#", "♯")])
+def test_the_usual_floor_or_wall_may_be_an_exit(prize, shown):
+    text = f"%%%%%%\n%S  {prize}%\n%%%%%%"
+    world = worlds.grid(text, slip=0, exits={prize: 10}, floor=" ", wall="%")
+    assert solve(world).values == pytest.approx([8.1, 9, 10, 0])
+    assert world.layout.text.splitlines()[1] == f"#S..{shown}#"

@@ -168,3 +168,10 @@ for mdp in *models, MDP.from_transitions(walk, terminal=[0, 499]):
         assert abs(evaluate(solution.mdp, solution.policy) - solution.values).max() <= 1e-10
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("name", [n for n in planning.__all__ if n.endswith(("_sweeps", "_steps"))])
+def test_a_stream_names_what_it_was_given_in_place_of_a_model(name):
+    needed = {"evaluation_sweeps": [[0]], "modified_policy_steps": [2]}.get(name, [])
+    with pytest.raises(TypeError, match="an MDP, not ndarray"):
+        next(getattr(planning, name)(np.eye(1), *needed))

@@ -10,10 +10,11 @@ from functools import cache, reduce
 
 import numpy as np
 
+from lessons_lib._base.checks import generator
 from lessons_lib._base.progress import Progress
 from lessons_lib.learning._engine.environments import CHOICES, MOVES, STARTS
 from lessons_lib.learning._engine.experiments import Experiment
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 from lessons_lib.learning.exploration import TIE, epsilon_greedy_rows
 from lessons_lib.learning.learned import Learned
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from lessons_lib._base import checks
 from lessons_lib.learning._engine.spaces import Numbering
-from lessons_lib.learning._settings import fits, generator
+from lessons_lib.learning._settings import fits
 from lessons_lib.learning.sampling import MAX_STEPS
 from lessons_lib.learning.simulator import Simulator, Step
 from lessons_lib.model import MDP
@@ -44,7 +44,7 @@ class World:
         if self.gamma == 1 and isinstance(mdp, MDP) and not mdp.terminal.any():
             raise ValueError("This MDP has no terminal state, so learning needs a gamma below 1.")
         self.starts, self.moves, self.choices, self.replays = (
-            generator(self.seed, purpose) for purpose in (STARTS, MOVES, CHOICES, REPLAYS)
+            checks.generator(self.seed, purpose) for purpose in (STARTS, MOVES, CHOICES, REPLAYS)
         )
         self.scores: list[tuple[float, int, bool]] = []
 

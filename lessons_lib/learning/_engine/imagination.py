@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lessons_lib._base import checks
-from lessons_lib.learning._settings import fits, generator, seeds
+from lessons_lib.learning._settings import fits, seeds
 from lessons_lib.learning.exploration import epsilon_greedy
 from lessons_lib.learning.sampling import MAX_STEPS, policy_probabilities
 from lessons_lib.learning.simulator import Simulator, Step, thresholds
@@ -69,7 +69,7 @@ class Imagination:
         fits("The decisions", len(each), self.mdp.n_actions)
         q = np.full((len(each), self.mdp.n_actions), -np.inf)
         tries, (actions, calls) = np.zeros(q.shape, int), np.zeros((2, len(each)), int)
-        for run, rng in enumerate(map(generator, each)):
+        for run, rng in enumerate(map(checks.generator, each)):
             self.calls, self.draw = 0, _uniforms(rng).__next__
             totals, tries[run, offered] = think(self)
             q[run, offered] = np.divide(totals, tries[run, offered])

@@ -8,13 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lessons_lib._base import checks
-from lessons_lib.learning._settings import (
-    fits,
-    generator,
-    largest_reward,
-    seeds,
-    watching_for_divergence,
-)
+from lessons_lib.learning._settings import fits, largest_reward, seeds, watching_for_divergence
 from lessons_lib.learning.features import checked_features, one_hot
 from lessons_lib.learning.learned import PolicyLearned
 from lessons_lib.learning.policy_gradient import checked_logits, live_states, softmax
@@ -138,7 +132,7 @@ def train(
 
 
 def _draws(sources: range, copies: int) -> Iterator[np.ndarray]:
-    generators = [generator(seed) for seed in sources]
+    generators = [checks.generator(seed) for seed in sources]
     while True:
         for block in np.stack([rng.random((128, 3)) for rng in generators], axis=-1):
             yield np.tile(block, copies)

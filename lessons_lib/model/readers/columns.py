@@ -13,6 +13,8 @@ from lessons_lib.model.labels import tidy
 from lessons_lib.model.readers import headings
 from lessons_lib.model.values import require_same_index
 
+Rows = list[tuple[int, dict[Any, Any]]]
+
 _BOOLEANS = ("true", "false")  # a further 1 or 0 could be anything
 _TOTAL = re.compile(r"(grand |sub-?)?total\w?:?|sum", re.IGNORECASE)
 _AMOUNT = re.compile(r"\W*\d[\d.,]*\D{0,9}")  # such as $3, 1,200 or 5 min
@@ -20,13 +22,13 @@ _AMOUNT = re.compile(r"\W*\d[\d.,]*\D{0,9}")  # such as $3, 1,200 or 5 min
 
 def read_table(
     table: Any, wanted: Sequence[str], optional: Sequence[str] = (), strict: bool = True
-) -> list[tuple[int, dict[Any, Any]]]:
+) -> Rows:
     """Each row's number, from 1, and its tidy cells under the `wanted` and any other headings.
 
     If `strict`, other columns than the `optional` must be harmless. There may then be no header:
     the `wanted` columns come in order, and a last True or False is the first `optional` one.
     """
-    rows: list[tuple[int, dict[Any, Any]]] = []
+    rows: Rows = []
     header, title, is_named = None, None, False
     names, needed = list(wanted), len(wanted)
     for number, is_names, cells in _lines(table, wanted):
@@ -61,7 +63,7 @@ def read_table(
     if not rows:
         raise ModelError(_("There are no rows. A reader or a generator can be read only once."))
     _check_totals(rows, wanted)
-    return rows if header or not _begins_with_numbers(rows, wanted) else rows[1:]
+    return rows if header else _without_column_numbers(rows, wanted)
 
 
 def delimiter(lines: Sequence[str], cells: int) -> str:
@@ -75,14 +77,21 @@ def delimiter(lines: Sequence[str], cells: int) -> str:
     return max(",\t;|", key="".join(lines).count)
 
 
-def _begins_with_numbers(rows: list[tuple[int, dict[Any, Any]]], wanted: Sequence[str]) -> bool:
-    """Whether the first row is the 0, 1, 2, ... that pandas saves, above a column of words."""
-    if len(rows) == 1 or any(rows[0][1][name] != str(k) for k, name in enumerate(wanted)):
-        return False
-    return any(not any(is_number(row[name]) for _number, row in rows[1:]) for name in wanted[:2])
+def _without_column_numbers(rows: Rows, wanted: Sequence[str]) -> Rows:
+    """Drop the first line 0, 1, 2, ... that pandas saves, or refuse it if it could be a row."""
+    (number, first), *rest = rows
+    if not rest or any(first[name] != str(k) for k, name in enumerate(wanted)):
+        return rows
+    has_words = any(not any(is_number(row[name]) for _n, row in rest) for name in wanted[:2])
+    if has_words or "probability" in wanted:  # which cannot be 3
+        return rest
+    raise ModelError(
+        f"Row {number} is 0, 1, 2, 3, which may be the headings that pandas gave to the columns. "
+        f"If so, delete it. If it is data, put the header {','.join(wanted)} above it."
+    )
 
 
-def _check_totals(rows: list[tuple[int, dict[Any, Any]]], wanted: Sequence[str]) -> None:
+def _check_totals(rows: Rows, wanted: Sequence[str]) -> None:
     """Refuse a row headed "Total", unless other rows show that this is a label."""
     for number, row in rows[1:]:
         head = next((cell for cell in row.values() if cell is not None), None)

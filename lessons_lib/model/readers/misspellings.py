@@ -1,4 +1,4 @@
-"""Labels that were meant to be one: "High" beside "high", or a lone "hihg"."""
+"""Labels that were meant to be one: "High" beside "high", or a lone "hihg" or "hgh"."""
 
 import re
 import unicodedata
@@ -17,6 +17,7 @@ from lessons_lib.model.outcomes import Transitions
 _UNSEEN = re.compile(r"[\0\xad\u200b-\u200f\u2060\ufeff]")
 _JOINER = re.compile(r"(?<=[^\W_])_(?=[^\W_])|(?<=[^\W\d_])[-–](?=[^\W\d_])")  # not a board's __
 _CODE = re.compile(r"[ /,]|^0[01]+$")  # "20/10", "4,10" and "001" are labels with parts
+_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]{3,}")
 
 
 def twins(labels: Labels) -> list[tuple[int, int]]:
@@ -36,17 +37,28 @@ def _gist(name: Any) -> str:
 
 
 def _typos(labels: Labels, uses: np.ndarray) -> list[tuple[int, int]]:
-    """Pairs of words with two neighbouring letters swapped, one of them used only once.
+    """Pairs of words, one used only once, with two letters swapped or with one left out.
 
-    No other near miss shows a slip: "rest" and "reset" are both actions. Nor does a swap among
-    codes, which have few letters, as "hthh" does, or come in many orders, as "abcd" does.
+    A changed letter shows no slip: "left" and "lift" are both actions. Nor does a near miss among
+    codes, which have few letters, as "hthh" does, or are often near, as "abcd" and "abd" are.
     """
-    counts, anagrams = np.bincount(uses.ravel(), minlength=len(labels)), defaultdict(list)
+    counts = np.bincount(uses.ravel(), minlength=len(labels))
+    anagrams, nested = defaultdict(list), []
     for i, name in enumerate(labels):
         if isinstance(name, str) and len(name) > 3 and len({*filter(str.isalpha, name)}) > 2:
             anagrams["".join(sorted(name))].append(i)
+            nested += [[i, j] for j in map(labels.find, _shortened(name)) if j is not None]
     pairs = (group for group in anagrams.values() if len(group) == 2 and min(counts[group]) == 1)
-    return [(i, j) for i, j in pairs if _is_swap(labels[i], labels[j])]
+    swapped = [(i, j) for i, j in pairs if _is_swap(labels[i], labels[j])]
+    if any(min(counts[pair]) != 1 for pair in nested):
+        return swapped
+    return swapped + [(i, j) for i, j in nested if max(counts[[i, j]]) > 2]
+
+
+def _shortened(name: str) -> list[str]:
+    """`name` less each letter in turn, apart from capitals, first letters and short words."""
+    places = (k for word in _WORD.finditer(name) for k in range(word.start() + 1, word.end()))
+    return [name[:k] + name[k + 1 :] for k in places]
 
 
 def _is_swap(one: str, other: str) -> bool:

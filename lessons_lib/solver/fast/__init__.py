@@ -38,6 +38,4 @@ def _small(mdp: MDP, tol: float) -> Solution:
         if not (q[policy] < floor).any() or rounds == 30:
             break
     policy = pairs.first(q, floor)
-    values, width = Bounds(mdp).bracket(values, best, q[policy])
-    actions = pairs.actions[policy].astype(np.intp)
-    return Solution(mdp, values + 0.0, actions, width, rounds, "policy iteration")
+    return Bounds(mdp).solution((values, best, q[policy]), policy, rounds, "policy iteration")

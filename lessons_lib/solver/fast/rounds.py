@@ -82,11 +82,9 @@ class Search:
                 heading = self._beeline(policy) if self.heading is None else self.heading
                 policy = np.where(lost, heading, policy)
                 chosen = q.take(policy)
-        estimate, width = self.bounds.bracket(values, best, chosen)
         method = "modified policy iteration" if evaluator.solver is None else "policy iteration"
         method = "block Gauss-Seidel" if self.slides and self.window else method
-        actions = self.pairs.actions[policy].astype(np.intp)
-        return Solution(mdp, estimate + 0.0, actions, width, len(self.spans) + 1, method)
+        return self.bounds.solution((values, best, chosen), policy, len(self.spans) + 1, method)
 
     def _beeline(self, policy: np.ndarray) -> np.ndarray:
         """`policy`, except that every state that can heads for the best one."""
@@ -164,6 +162,4 @@ def _by_induction(mdp: MDP, pairs: Pairs, bounds: Bounds, tol: float) -> Solutio
         return None
     best = pairs.top(q := pairs.lookahead(values, mdp.gamma))
     policy = pairs.first(q, best - bounds.tie_margin(np.abs(values).max(), tol))
-    values, width = bounds.bracket(values, best, q[policy])
-    actions = pairs.actions[policy].astype(np.intp)
-    return Solution(mdp, values + 0.0, actions, width, 1, "backward induction")
+    return bounds.solution((values, best, q[policy]), policy, 1, "backward induction")
