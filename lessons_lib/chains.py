@@ -8,7 +8,7 @@ import numpy as np
 from lessons_lib._base import checks, graph
 from lessons_lib._base.elimination import eliminate
 from lessons_lib._base.memory import require_memory
-from lessons_lib.model.labels import given_labels, own_labels
+from lessons_lib.model.labels import Labels, given_labels, own_labels
 from lessons_lib.model.mdp import MDP, require_model
 from lessons_lib.model.values import distribution, is_default_index, numbers, probabilities
 
@@ -55,7 +55,7 @@ class Chain:
         checks.whole(size, "The number of states in a chain", 1, MAX_STATES)
         if states is None and hasattr(P, "keys"):
             has_bare_rows = hasattr(P, "columns") and is_default_index(P.index)
-            states = P.columns if has_bare_rows else own_labels(P)
+            states = P.columns if has_bare_rows else _own_states(P, rewards, start)
         self.states = given_labels(states, size, "state")
         self.P = probabilities(P, "P", state=self.states, next_state=self.states)
         self.rewards = numbers({} if rewards is None else rewards, "rewards", state=self.states)
@@ -90,12 +90,11 @@ def sample_path(chain: Chain, steps: int, start: Any = None, seed: int = 0) -> l
     """One random run: the first state and the `steps` states that follow it."""
     steps = checks.whole(steps, "steps", 0)
     require_memory(40 * steps, f"A path of {steps:,} steps")
-    rng = checks.generator(seed)
-    chances, path = _start(chain, start), []
-    for _ in range(steps + 1):
-        state = rng.choice(len(chances), p=chances)
+    totals, rows, path = _start(chain, start).cumsum(), chain.P.cumsum(axis=1), []
+    for draw in checks.generator(seed).random(steps + 1).tolist():
+        state = totals.searchsorted(draw * totals[-1], side="right")
         path.append(chain.states[state])
-        chances = chain.P[state]
+        totals = rows[state]
     return path
 
 
@@ -162,6 +161,20 @@ def closed_classes(chain: Chain) -> list[np.ndarray]:
 def require_chain(chain: object) -> None:
     """Refuse anything but a `Chain`, and say how to make one."""
     checks.require_kind(chain, Chain, "a Chain", _HOW)
+
+
+def _own_states(P: Any, *others: Any) -> Labels:
+    """The labels of P's rows. If they had to be sorted, nothing else may come as a bare list."""
+    states, is_frame = own_labels(P), hasattr(P, "columns")
+    parts = [*others, *([] if is_frame else P.values())]
+    is_bare = is_frame and is_default_index(P.columns) and set(states) != set(P.columns)
+    is_bare = is_bare or any(isinstance(part, list | tuple | np.ndarray) for part in parts)
+    if is_bare and states != list(P.index if is_frame else P):
+        raise checks.ModelError(
+            f"The rows of P are not in the states' order, {states!r}, so numbers without labels "
+            "could follow either. Give states= to say which."
+        )
+    return states
 
 
 def _start(chain: Chain, start: Any) -> np.ndarray:

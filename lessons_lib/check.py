@@ -103,6 +103,8 @@ def close(
     """
     if hasattr(answer, "iloc") and set(labels := list(labels)) == set(answer.index):
         answer = answer.loc[labels].to_numpy()
+    elif isinstance(answer, Mapping) and set(labels := list(labels)) == set(answer) != set():
+        answer = answer if hasattr(right, "keys") else [answer[name] for name in labels]
     wrong = _difference(answer, right, name, tol)
     if wrong:
         known = (mistakes or {}).items()
@@ -121,10 +123,12 @@ def choice(answer: Any, options: Iterable[Any], name: str) -> Any:
         for option in options:
             if _plain(answer, alike) in (_plain(option, alike), _plain(label(option), alike)):
                 return option
-    if isinstance(answer, str):  # a cell in quotes, such as "(3, 5)"
+    if isinstance(answer, str):  # a number or a cell in quotes, such as "0,9" or "(3, 5)"
+        typed = numerals.read_number(text) if numerals.is_number(text := answer.strip()) else None
         parts = [part.strip() for part in answer.strip("()[] ").split(",")]
         for option in options:
-            if isinstance(option, tuple) and parts == list(map(str, option)):
+            is_cell = isinstance(option, tuple) and parts == list(map(str, option))
+            if is_cell or (type(option) in (int, float) and option == typed):
                 return option
     that(not _hidden.get(), _("{name} is not right.").format(name=name))
     listed = ", ".join(repr(label(each) if isinstance(each, str) else each) for each in options)

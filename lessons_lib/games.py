@@ -26,6 +26,7 @@ __all__ = [
     "solve_game",
 ]
 
+MAX_SIDE = 2000
 MAX_IN_DECIMALS = 40_000  # payoffs in a game that floats cannot solve
 
 
@@ -58,6 +59,7 @@ def matrix_game(payoffs: Any) -> MatrixSolution:
         row, column = map(np.zeros, table.shape)
         row[i] = column[j] = 1
         return MatrixSolution(float(table[i, j]), row, column)
+    checks.whole(min(table.shape), "The shorter side of a game that needs mixing", 2, MAX_SIDE)
     digits = 40 + 2 * int(np.ptp(np.log10(abs(table[table != 0]))))
     with np.errstate(all="ignore"), precision(digits):
         mild = table.clip(sure - 1e3 * (most - sure), most + 1e3 * (most - sure))  # no huge penalty

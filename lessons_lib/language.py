@@ -127,6 +127,8 @@ def number(value: float, digits: int | None = None) -> str:
     >>> number(-0.125, 2), number(-1e-17, 1), number(2.50), number(1234567)
     ('−0.13', '0.0', '2.5', '1\\u202f234\\u202f567')
     """
+    value = value if isinstance(value, Integral) else float(value)
+    digits = None if digits is None else int(digits)
     if isinstance(value, Integral):
         text = f"{abs(int(value)):,}" + ("." + "0" * digits if digits else "")
     elif not math.isfinite(value):
@@ -154,7 +156,7 @@ def scientific(value: float, digits: int = 1) -> str:
     """
     if value == 0 or not math.isfinite(value):
         return number(value)
-    mantissa, exponent = f"{value * (1 + 1e-9):.{digits}e}".split("e")
+    mantissa, exponent = f"{value * (1 + 1e-9):.{int(digits)}e}".split("e")
     return f"{number(float(mantissa), digits)} × {power_of_ten(int(exponent))}"
 
 

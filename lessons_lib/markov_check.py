@@ -12,19 +12,14 @@ pandas frame. It needs a state, an action and a next state, and its rows are in 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lessons_lib._base import checks
 from lessons_lib._base.memory import require_memory
-from lessons_lib._base.numerals import read_flag
 from lessons_lib.language import Term
-from lessons_lib.model.readers.columns import read_table
-from lessons_lib.model.readers.misspellings import refuse_twins
-from lessons_lib.model.readers.numbering import number_labels
-from lessons_lib.model.readers.rows import FLAGS
+from lessons_lib.model.readers.sequences import final_rows, read_records, with_sequels
 
 __all__ = [
     "Group",
@@ -92,7 +87,7 @@ def check_column(
     (True, False)
     """
     names = "state", "action", str(column), outcome
-    rows = [[row[name] for name in names] for row in _read(log, *names)]
+    rows = [[row[name] for name in names] for row in read_records(log, *names)]
     if column == outcome:
         raise ValueError(f"{column!r} is the outcome itself. Name a column known before the step.")
     return _check(rows, f"column {column!r}", false_alarm_rate, shuffles, seed)
@@ -108,26 +103,29 @@ def check_history(
 ) -> MarkovCheck:
     """Check whether the previous state predicts the next one, which needs no extra column.
 
-    A row follows the one above if it starts where that one ended, and in the same
-    ``"episode"``, which a ``"done"`` column may end. Other rows have no history and are left out.
+    A row follows the one above if it starts where that one ended, no earlier and in the same
+    episode, which a ``"done"`` column may end. Other rows have no history and are left out.
     Shuffling treats the rows as unrelated, so the false-alarm rate is approximate: it is met in
     long logs, and short ones tend to give fewer alarms.
     """
-    steps = _steps(_read(log, "state", "action", "next_state", outcome))
-    rows = [(now["state"], now["action"], before["state"], now[outcome]) for before, now in steps]
+    steps = with_sequels(read_records(log, "state", "action", "next_state", outcome))
+    rows = [(now["state"], now["action"], was["state"], now[outcome]) for was, now in steps if now]
     return _check(rows, "the previous state", false_alarm_rate, shuffles, seed)
 
 
 def widen(log: Any, column: str) -> dict[str, list[Any]]:
     """A copy of the log whose states are pairs (state, value of `column`).
 
-    The next state takes its value from the next row, so each episode loses its last row.
+    The next state takes its value from the next row, so an episode that was cut short loses its
+    last row. A state in which one ends keeps its name.
     """
-    steps, name = _steps(_read(log, "state", "next_state", str(column))), str(column)
-    wide = {heading: [now.get(heading) for now, _ in steps] for heading in steps[0][0]}
-    wide["state"] = [(now["state"], now[name]) for now, _ in steps]
-    wide["next_state"] = [(now["next_state"], then[name]) for now, then in steps]
-    return wide
+    name, wide = str(column), []
+    rows = read_records(log, "state", "next_state", name)
+    for (now, then), is_final in zip(with_sequels(rows, name), final_rows(rows), strict=True):
+        if then or is_final:
+            after = (now["next_state"], then[name]) if then else now["next_state"]
+            wide.append(now | {"state": (now["state"], now[name]), "next_state": after})
+    return {heading: [row.get(heading) for row in wide] for heading in wide[0]}
 
 
 def evidence(counts: np.ndarray) -> np.ndarray:
@@ -208,40 +206,3 @@ def _check(rows: list[Any], suspect: str, rate: float, shuffles: int, seed: int)
     require_memory(40 * shuffles * largest, f"A test with {shuffles:,} shuffles")
     p_value, statistic, shuffled = shuffle_test(tables, shuffles, checks.generator(seed))
     return MarkovCheck(p_value, statistic, rate, shuffled, groups)
-
-
-def _read(log: Any, *names: str) -> list[dict[Any, Any]]:
-    """The rows, with no gaps in the named columns, and one spelling for each value in them."""
-    wanted = list(dict.fromkeys(names))
-    numbers, rows = zip(*read_table(log, wanted, ("episode", *FLAGS), strict=False), strict=True)
-    for number, row in zip(numbers, rows, strict=True):
-        unclear = [flag for flag in FLAGS if read_flag(row.get(flag) or False) is None]
-        needed = (name for name in (*wanted, "episode") if name != "next_state" or not _ends(row))
-        blank = [name for name in needed if name in row and row[name] is None]
-        for name in unclear + blank:
-            raise ValueError(f"Column {name!r} has no usable value in row {number}.")
-    places = [name for name in ("state", "next_state") if name in wanted]
-    for columns in [places] + [[name] for name in wanted if name not in places]:
-        cells = [[row[name] for name in columns] for row in rows]
-        labels, index = number_labels(chain(*(x[:1] for x in cells)), chain(*cells))
-        refuse_twins(labels, np.array([[index[cell] for cell in x] for x in cells]), numbers, "")
-        for row, name in product(rows, columns):
-            row[name] = labels[index[row[name]]]
-    return list(rows)
-
-
-def _ends(row: dict[Any, Any]) -> bool:
-    return any(read_flag(row[flag]) for flag in FLAGS if row.get(flag) is not None)
-
-
-def _steps(rows: list[dict[Any, Any]]) -> list[tuple[Any, Any]]:
-    """Each row with the next one, if that carries on from it."""
-    steps = [
-        (now, then)
-        for now, then in pairwise(rows)
-        if (now["next_state"], now.get("episode")) == (then["state"], then.get("episode"))
-        and not _ends(now)
-    ]
-    if not steps:
-        raise ValueError("No row starts where the row above ended. Put the log in time order.")
-    return steps

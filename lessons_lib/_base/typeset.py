@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -84,6 +84,8 @@ def telling(digits: int | None, numbers: Any) -> int | None:
 
 def places_of(names: Any, keys: Any) -> list[int]:
     """Where each of `names` is among the data's own `keys`. New names rename them, in order."""
+    if not {*names} <= {*keys}:  # "Next state" may be the heading for next_state
+        names, keys = ([_loosely(x) for x in labels] for labels in (names, keys))
     found = {key: place for place, key in enumerate(keys)}
     if len(found) == len(keys) and len(set(names)) == len(names):
         if all(name in found for name in names):
@@ -93,13 +95,19 @@ def places_of(names: Any, keys: Any) -> list[int]:
     return list(range(len(keys)))
 
 
-def _in_order(row: Any, columns: Sequence[object]) -> list[Any]:
-    """A row's cells: by label, if it has labels."""
-    row = row._asdict() if hasattr(row, "_asdict") else row
-    if not hasattr(row, "keys"):
-        return list(row)
-    keys = list(row.keys())
-    return [row[keys[place]] for place in places_of(columns, keys)]
+def _loosely(name: Any) -> Any:
+    return name.casefold().replace("_", " ") if isinstance(name, str) else name
+
+
+def cells_in_order(rows: Any, columns: Sequence[object]) -> Iterator[list[Any]]:
+    """Each row's cells. Rows with the same labels give them in the same order."""
+    orders: dict[frozenset[Any], list[Any]] = {}
+    for row in (row._asdict() if hasattr(row, "_asdict") else row for row in rows):
+        if hasattr(row, "keys"):
+            keys = orders.setdefault(frozenset(row.keys()), list(row.keys()))
+            yield [row[keys[place]] for place in places_of(columns, keys)]
+        else:
+            yield list(row)
 
 
 def table(rows: Any, columns: Sequence[object], digits: Digits = None, caption: str = "") -> Table:
@@ -114,10 +122,15 @@ def table(rows: Any, columns: Sequence[object], digits: Digits = None, caption: 
     bus     −0.33
     """
     if hasattr(rows, "iloc"):  # a heading too many is for the frame's index
+        rows = rows.to_frame() if rows.ndim == 1 else rows
+        named = rows.index.names
+        if len(columns) == rows.shape[1] and {None, *rows}.isdisjoint(named):
+            columns = [*named, *columns]
+            digits = [*[None] * len(named), *digits] if isinstance(digits, Sequence) else digits
         rows = (rows.reset_index() if len(columns) > rows.shape[1] else rows).to_dict("records")
     elif isinstance(rows, Mapping):
         raise TypeError("A table takes rows, not a dict. Pass its items(), or zip its columns.")
-    cells = [_in_order(row, columns) for row in rows]
+    cells = list(cells_in_order(rows, columns))
     places: list[Any] = list(digits) if isinstance(digits, Sequence) else [digits] * len(columns)
     for row in [places, *cells]:
         if len(row) != len(columns):

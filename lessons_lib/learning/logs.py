@@ -11,15 +11,15 @@ from lessons_lib._base import checks
 from lessons_lib.learning import _settings
 from lessons_lib.learning.sampling import MAX_STEPS, discount, sample_episodes
 from lessons_lib.learning.simulator import Simulator
-from lessons_lib.model import MDP, Labels, Layout, ModelError
+from lessons_lib.model import MDP, Labels, Layout, ModelError, Transitions
 from lessons_lib.model.mdp import require_model
 from lessons_lib.model.readers.misspellings import refuse_twins
 from lessons_lib.model.readers.numbering import END, PAY_ON_ENTRY, among, end_episodes
 from lessons_lib.model.readers.rows import Row, number_rows, read_rows
 
 _COLUMNS = ("state", "action", "reward", "next_state")
-_MISSING = re.compile(r"nan|n/?a|<na>|null|none|[-–—?]+|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
-_NO_ACTION = re.compile(r"none|null|[-–—]+", re.IGNORECASE)  # doing nothing is an action too
+_MISSING = re.compile(r"NULL|\\N|\?+|(?i:nan|n/?a|<na>|#n/a|#[a-z/0]+[!?])")
+_VAGUE = re.compile(r"none|null|[-–—]+", re.IGNORECASE)  # a real label, unless it is a dead end
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,14 +166,32 @@ def _own_log(rows: list[Row], gamma: float, terminal: Any) -> Log:
     refuse_twins(states, np.column_stack([seen.states, seen.next_states]), numbers, advice)
     refuse_twins(actions, seen.actions[:, None], numbers, advice)
     states, seen, ends = end_episodes(states, seen, np.array([row.done for row in rows]), ends)
-    for s in np.flatnonzero(~ends & ~among(states, seen.states)):
-        if _MISSING.fullmatch(str(states[s])):
-            number = rows[(seen.next_states == s).argmax()].number
-            raise ModelError(f"Row {number} has no next_state, only {states[s]!r}.")
-    for a, name in enumerate(actions):
-        if _MISSING.fullmatch(str(name)) and not _NO_ACTION.fullmatch(str(name)):
-            number = rows[(seen.actions == a).argmax()].number
-            raise ModelError(f"Row {number} has no action, only {name!r}.")
+    _refuse_gaps(states, actions, seen, ends, numbers)
     _settings.fits("The table of counts", len(states), len(actions))
     frame = Frame(states, actions, ends, np.ones((len(states), len(actions)), dtype=bool), gamma)
     return Log(frame, seen.states, seen.actions, seen.rewards, seen.next_states)
+
+
+def _refuse_gaps(
+    states: Labels, actions: Labels, seen: Transitions, ends: np.ndarray, numbers: list[int]
+) -> None:
+    """Refuse a cell such as N/A, and a goal that `terminal` calls by another name."""
+    is_left, live = among(states, seen.states), np.flatnonzero(~ends).tolist()
+    are_codes = all(re.fullmatch("[A-Z]{2,}", str(states[s])) for s in live)  # as EU and NA are
+    for s in live:
+        is_gap = _MISSING.fullmatch(name := str(states[s])) and not (are_codes and name == "NA")
+        if is_gap or (not is_left[s] and _VAGUE.fullmatch(name)):
+            row = ((seen.states == s) | (seen.next_states == s)).argmax()
+            column = "state" if seen.states[row] == s else "next_state"
+            raise ModelError(f"Row {numbers[row]} has no {column}, only {name!r}.")
+    for a, name in enumerate(map(str, actions)):
+        if _MISSING.fullmatch(name):
+            number = numbers[(seen.actions == a).argmax()]
+            raise ModelError(f"Row {number} has no action, only {name!r}.")
+    arrivals = np.bincount(seen.next_states, minlength=len(states))
+    if ends.any() and not arrivals[ends].any():
+        for s in np.flatnonzero(~is_left & (arrivals > 1))[:1]:
+            raise ModelError(
+                f"No row reaches the terminal state {states[int(ends.argmax())]!r}, and none "
+                f"leaves {states[s]!r}. If episodes end there, name it in terminal, or give like=."
+            )

@@ -128,10 +128,11 @@ def meant(name: Any) -> Any:
     """The number or the tuple that a label spells, as "3.0" and "(0,1)" do, or else the label."""
     if (number := whole_number(name)) is not None:
         return number
-    if isinstance(name, str) and re.fullmatch(r"-?\d+\.\d*[1-9]|\([^{]*,[^{]*\)", name):
+    if isinstance(name, str) and re.fullmatch(r"-?\d+\.\d*[1-9]|[(\[][^{]*,[^{]*[)\]]", name):
+        text = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", name)  # as NumPy writes a tuple's numbers
         with suppress(ValueError, SyntaxError):
-            value = ast.literal_eval(name)
-            return plain(value) if str(value).replace(" ", "") == name.replace(" ", "") else name
+            value = ast.literal_eval(text)
+            return plain(value) if str(value).replace(" ", "") == text.replace(" ", "") else name
     return name
 
 
@@ -156,6 +157,8 @@ def given_labels(names: Any, count: int | None, kind: str) -> Labels:
     index = list(names.index) if hasattr(names, "iloc") else []
     if _are_places(index) and index != sorted(index):
         raise ModelError(f"The index of the {kind} labels is out of order. Give a list.")
+    if index and all(isinstance(x, str) for x in index) and _are_places(list(names)):
+        names = names.to_dict()
     if isinstance(names, Mapping):  # as {"home": 0} or {0: "home"}, in any order
         if _are_places(list(names.values())):
             names = sorted(names, key=names.__getitem__)

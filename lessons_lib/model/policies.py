@@ -30,7 +30,7 @@ def checked_policy(mdp: Model, policy: Any) -> Entries:
     if isinstance(policy, Mapping):
         return _checked_chances(mdp, *_from_labels(mdp, policy))
     if hasattr(policy, "iloc") and policy.ndim == 2:
-        policy = by_label(policy, "the policy", 0.0, state=mdp.states, action=mdp.actions)
+        policy = by_label(policy.fillna(0), "the policy", 0.0, state=mdp.states, action=mdp.actions)
     elif hasattr(policy, "iloc"):
         policy = by_label(_action_indices(mdp, policy), "the policy", np.nan, state=mdp.states)
     try:
@@ -106,7 +106,7 @@ def _from_labels(mdp: Model, policy: Mapping[Any, Any]) -> Entries:
         covered[s] = True
         if choice is None and mdp.terminal[s]:
             continue
-        for action, chance in (choice if isinstance(choice, Mapping) else {choice: 1}).items():
+        for action, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
             name = f"The probability of action {action!r} in state {state!r}"
             chances[s, mdp.actions.locate(action, "action")] = checks.real(chance, name)
     if not covered.all():

@@ -24,7 +24,7 @@ def distance(u: Any, v: Any) -> float:
             raise ValueError("The two estimates have different labels.")
         return float(np.max([distance(part, v[label]) for label, part in u.items()]))
     else:
-        u, v = (in_order(x, "an estimate") if hasattr(x, "iloc") else x for x in (u, v))
+        u, v = (in_order(x, "an estimate") if hasattr(x, "keys") else x for x in (u, v))
     u, v = checks.float_copy(u, "An estimate"), checks.float_copy(v, "An estimate")
     if u.ndim and v.ndim and u.shape != v.shape:
         raise ValueError(f"The two estimates have different shapes, {u.shape} and {v.shape}.")

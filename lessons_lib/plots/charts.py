@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import cycle
-from numbers import Number
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lessons_lib._base.checks import float_copy
-from lessons_lib._base.typeset import places_of
+from lessons_lib._base import checks
+from lessons_lib._base.typeset import cells_in_order, places_of
 from lessons_lib.language import NOISE, _, label, number, scientific
 from lessons_lib.model.values import is_default_index
 from lessons_lib.plots import scales, style
@@ -20,6 +19,8 @@ from lessons_lib.plots.picture import Picture, canvas, summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+MAX_BARS = 500
 
 
 def curves(
@@ -58,7 +59,7 @@ def curves(
     with canvas(height=3.1 + sum(0.13 + 0.25 * (len(name) // 44) for name in entries)) as figure:
         axes = figure.add_subplot(xlabel=fill(xlabel, 50), ylabel=fill(ylabel, 32))
         data, whole, hidden = [], True, 0
-        looks = zip(cycle(style.SERIES), cycle(style.MARKERS))
+        looks = zip(cycle(style.SERIES), cycle([*style.MARKERS, "*"]))  # 56 different pairs
         for (name, numbers), (colour, marker) in zip(series.items(), looks, strict=False):
             xs, y = _points(name, along := alongs[name], numbers, categories)
             whole &= bool(np.all(xs == np.round(xs)))
@@ -76,7 +77,7 @@ def curves(
                 data.append(summary(f"{name} (band)", [low, high]))
             data.append(summary(label(name), y))
         guides: list[Any] = [(axes.axhline, at) for at in (levels or {}).values()]
-        guides += [(axes.axvline, categories.get(at, at)) for at in (marks or {}).values()]
+        guides += [(axes.axvline, float(categories.get(at, at))) for at in (marks or {}).values()]
         for (draw, at), dash in zip(guides, cycle([":", "--", "-."])):
             draw(at, color=style.WALL, lw=1.2, ls=dash)
         data += [summary("guides", [at for _draw, at in guides])] if guides else []
@@ -120,7 +121,7 @@ def _points(name: str, x: Any, y: Any, categories: dict[Any, Any]) -> tuple[np.n
     x = list(x)
     if len(x) != len(y):
         raise ValueError(f"The curve {name!r} has {len(y)} numbers, but x has {len(x)}.")
-    if not all(isinstance(each, Number) for each in x):
+    if not scales.are_numbers(x):
         if len(set(x)) < len(x):
             raise ValueError(f"A name occurs twice in the x of {name!r}. Give each its own.")
         x = [categories[each] for each in x]
@@ -152,10 +153,14 @@ def convergence(
 ) -> Picture:
     """Errors by sweep, counted from `start`, on a logarithmic scale. `bounds` are dashed."""
     _require_names(errors)
-    named = {name: np.asarray(y, dtype=float) for name, y in {**errors, **(bounds or {})}.items()}
+    sizes, sweeps = {}, {}
+    for name, given in {**errors, **(bounds or {})}.items():
+        along = _along(name, None, given)
+        x, y = _points(name, along, given, scales.places_for([along]))
+        sizes[name], sweeps[name] = np.where(y > NOISE, y, np.nan), start + x
     return curves(
-        {name: np.where(y > NOISE, y, np.nan) for name, y in named.items()},
-        {name: start + np.arange(len(y)) for name, y in named.items()},
+        sizes,
+        sweeps,
         xlabel=xlabel or _("Sweep"),
         ylabel=ylabel or _("Largest error"),
         dashed=bounds or (),
@@ -167,6 +172,7 @@ def convergence(
 def bars(heights: Mapping[Any, float], *, xlabel: str, digits: int = 2, alt: str = "") -> Picture:
     """One horizontal bar for each name, with its number at the end."""
     _require_names(heights)
+    checks.whole(len(heights), "The number of bars", 1, MAX_BARS)
     names = [label(name) for name, _height in heights.items()]
     numbers = np.array([height for _name, height in heights.items()], dtype=float)
     _unit, times = scales.common_unit(numbers, digits)
@@ -226,10 +232,10 @@ def heatmap(
             whole = bool(np.all(cells == np.round(cells)))
             scales.colour_bar(axes, shades, scales.footnoted(figure, key, room), whole)
         else:
-            unit, times = scales.common_unit(cells, digits)
+            unit, times = scales.cell_unit(cells, digits)
             axes.set_title(fill(f"{key} {times}", 44))
             for row, column in np.argwhere(~barred):
-                text, ink = number(cells[row, column] / unit, digits), colours[row, column]
+                text, ink = scales.written(cells[row, column] / unit, digits), colours[row, column]
                 size = min(9, 480 / cells.shape[1] / len(text))
                 drawn = axes.text(column, row, text, size=size, color=scales.ink_on(ink))
                 drawn.set(ha="center", va="center_baseline", in_layout=False)
@@ -238,7 +244,10 @@ def heatmap(
 
 def _cells(numbers: Any, rows: Any, columns: Any) -> tuple[np.ndarray, Any, Any]:
     """A heat map's numbers, with the names of its rows and columns."""
-    cells = np.atleast_2d(float_copy(numbers, "A heat map"))
+    if isinstance(numbers, list) and numbers and hasattr(numbers[0], "keys"):  # rows with labels
+        columns = list(numbers[0].keys()) if columns is None else columns
+        numbers = list(cells_in_order(numbers, columns))
+    cells = np.atleast_2d(checks.float_copy(numbers, "A heat map"))
     if cells.ndim > 2:
         raise ValueError(f"A heat map has rows and columns, not the shape {cells.shape}.")
     if hasattr(numbers, "iloc"):

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import compress, pairwise
+from itertools import pairwise
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lessons_lib.language import _, ngettext, number
+from lessons_lib.language import _, ngettext
 from lessons_lib.model.layout import Cell
 from lessons_lib.model.mdp import MDP, require_model
 from lessons_lib.model.values import by_label
 from lessons_lib.plots import style
 from lessons_lib.plots.picture import Picture, canvas, summary
-from lessons_lib.plots.scales import colour_bar, common_unit, ink_on, ramp, signed
+from lessons_lib.plots.scales import cell_unit, colour_bar, ink_on, ramp, signed, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,7 +43,8 @@ def grid(
 ) -> Picture:
     """Draw a grid world, with a number and arrows in each cell if they are given.
 
-    `arrows` is a policy, or the table of `planning.best_actions`, which shows ties.
+    `arrows` is a policy, or the table of `planning.best_actions`, which shows ties. Less
+    likely moves are fainter.
     Cells are ``(row, column)``: `mark` outlines some, `robot` draws a robot in one, and `route`
     joins a list of them with arrows. `coordinates` enlarges and names the rows' and columns'
     numbers. ``are_values=False`` colours the numbers as something other than values, such as
@@ -82,7 +83,7 @@ def grids(
     n_rows, n_columns = shapes[0]
     sheets = {t: by_label(v, "values", np.nan, state=worlds[t].states) for t, v in values.items()}
     numbers = np.concatenate([[], *(sheet[~worlds[t].terminal] for t, sheet in sheets.items())])
-    unit, times = common_unit(numbers, digits)
+    unit, times = cell_unit(numbers, digits)
     shades = ramp(numbers / unit, style.VALUE_RAMP if are_values else style.OTHER_RAMP)
 
     across, down = _arrangement(len(titles), n_rows, n_columns)
@@ -128,7 +129,7 @@ class _Panel:
             is_mask = np.ndim(arrows) == 2 and np.asarray(arrows).dtype == bool
             names = {"state": mdp.states, "action": mdp.actions}
             table = by_label(arrows, "arrows", 0, **names) if is_mask else mdp.policy_table(arrows)
-            self.chosen = table > 0
+            self.chosen = table / np.maximum(table.max(axis=1, keepdims=True), 1e-300)
 
     def draw(self, digits: int, coordinates: bool, key: str) -> None:
         colours = self._colours()
@@ -211,8 +212,8 @@ class _Panel:
         """Write at `size`, or smaller to fit the `room`. Both are shares of a cell's side."""
         width = sum(0.32 if c in ".,\u202f" else 0.84 if c in "+−" else 0.64 for c in text)
         points = min(17, self.points * min(size, room / width))
-        written = self.axes.text(place[1], place[0], text, color=ink, size=points)
-        written.set(ha="center", va="center_baseline", in_layout=False)
+        drawn = self.axes.text(place[1], place[0], text, color=ink, size=points)
+        drawn.set(ha="center", va="center_baseline", in_layout=False)
 
     def _write_exit(self, cell: Cell) -> None:
         (row, column), symbol, reward = cell, self.layout.exits[cell][0], self.layout.prize(cell)
@@ -224,18 +225,20 @@ class _Panel:
         row, column = cell
         if self.sheet is not None:
             room = 0.88 if self.chosen is None else 0.68
-            self._write(cell, number(self.sheet[s], digits), ink, 0.38, room)
+            self._write(cell, written(self.sheet[s], digits), ink, 0.38, room)
         if cell == self.layout.start:
             alone = self.sheet is None and self.chosen is None
             shift = 0 if alone else 0.32
             self._write((row - shift, column - shift), "S", ink, 0.38 if alone else 0.26)
-        for step in self._steps(s):
-            self._arrow(cell, step, ink)
+        for step, share in self._steps(s):
+            self._arrow(cell, step, (ink, 0.25 + 0.75 * share))
 
-    def _steps(self, s: int) -> Iterable[Cell]:
-        return () if self.chosen is None else compress(self.layout.steps, self.chosen[s])
+    def _steps(self, s: int) -> list[tuple[Cell, float]]:
+        """The chosen moves, each with its chance as a share of the likeliest's."""
+        shares = () if self.chosen is None else self.chosen[s]
+        return [move for move in zip(self.layout.steps, shares, strict=False) if move[1] > 0]
 
-    def _arrow(self, cell: Cell, step: Cell, ink: str) -> None:
+    def _arrow(self, cell: Cell, step: Cell, ink: tuple[str, float]) -> None:
         """A whole arrow in an empty cell; only its head, at the edge, beside a number."""
         centre, ahead = np.array(cell[::-1]), np.array(step[::-1])
         aside = ahead[::-1]
@@ -252,8 +255,8 @@ class _Panel:
             return summary("cells", ~self.layout.walls if self.sheet is None else self.sheet)
         cells = np.where(self.layout.walls, "#", "×").astype(object)
         for s, (row, column) in enumerate(self.layout.cells.tolist()):
-            text = "" if self.sheet is None else number(self.sheet[s], digits)
-            text += "".join(_ARROWS[step] for step in self._steps(s))
+            text = "" if self.sheet is None else written(self.sheet[s], digits)
+            text += "".join(_ARROWS[step] for step, _share in self._steps(s))
             if (row, column) in self.layout.exits:
                 text = self.layout.exits[row, column][0]
             if (row, column) not in self.layout.hazards:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
@@ -36,10 +37,14 @@ def number_ticks(axis: Axis, whole: bool = False) -> None:
     axis.set_minor_formatter(_round_log_tick if high < 30 * low else NullFormatter())
 
 
+def are_numbers(items: Iterable[Any]) -> bool:
+    """Whether these are all numbers, if only as a csv reader gives them. "1/2" may be a date."""
+    return all(isinstance(x, Number) or re.fullmatch(r"-?\d+(\.\d+)?", str(x)) for x in items)
+
+
 def places_for(lists: Iterable[Any]) -> dict[Any, float]:
     """Where the items of lists that are not numbers go: dates by the day, and names in turn."""
-    named = (items for items in lists if not all(isinstance(item, Number) for item in items))
-    names = list(dict.fromkeys(name for items in named for name in items))
+    names = list(dict.fromkeys(x for items in lists if not are_numbers(items) for x in items))
     if not _are_dates(names):
         return {name: place for place, name in enumerate(names)}
     from matplotlib.dates import date2num
@@ -92,10 +97,21 @@ def common_unit(numbers: Any, digits: int) -> tuple[float, str]:
     return 10.0**exponent, f"(× {power_of_ten(exponent)})"
 
 
+def cell_unit(numbers: np.ndarray, digits: int) -> tuple[float, str]:
+    """`common_unit`, unless a huge penalty would make ordinary numbers read 0."""
+    unit, times = common_unit(numbers, digits)
+    steps = abs(numbers) * 10.0**digits  # of the last decimal
+    return (1.0, "") if ((steps >= 0.5) & (steps < unit / 2)).any() else (unit, times)
+
+
+def written(value: float, digits: int | None = None) -> str:
+    """A number in little room."""
+    return number(value, digits) if abs(value) < 1e6 else scientific(value, 2)
+
+
 def signed(reward: float) -> str:
     """A reward with its sign, in little room."""
-    text = number(reward) if abs(reward) < 1e6 else scientific(reward, 2)
-    return f"+{text}" if reward > 0 else text
+    return "+" * bool(reward > 0) + written(reward)
 
 
 def _log_tick(value: float, position: float) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection
+from numbers import Integral
 from typing import Any
 
 from lessons_lib.language import _
@@ -23,7 +24,7 @@ _BYTES_PER_CHARACTER = 24  # for its copies, and for the arrays that have the ma
 def read_map(source: Any, exits: Collection[str], floor: str, wall: str) -> list[str]:
     """The rows of a map, with one character for each cell, and with the usual floor and wall."""
     spellings = _spellings(exits, floor := visible(floor), wall := visible(wall))
-    typed = _lines(source)
+    typed = [line.replace("\xa0", " ") for line in _lines(source)]
     text = "\n".join(typed)
     has_floor, mark = FLOOR in text.translate(spellings), _delimiter(text, spellings)
     if (
@@ -50,7 +51,8 @@ def read_map(source: Any, exits: Collection[str], floor: str, wall: str) -> list
 
 
 def visible(symbols: Any) -> Any:
-    """Symbols without the unseen characters that come with an emoji or a paste."""
+    """Symbols as text, without the unseen characters that come with an emoji or a paste."""
+    symbols = str(symbols) if isinstance(symbols, Integral) else symbols
     return re.sub(f"[{_INVISIBLE}]", "", symbols) if isinstance(symbols, str) else symbols
 
 
@@ -142,10 +144,12 @@ def _mark_empty_cells(
 
 def _mark_spaces(lines: list[str], spellings: dict[int, str], has_floor: bool) -> list[str]:
     """Mark each space as a cell, apart from the margin of an indented map."""
-    lines = [line.replace("\xa0", " ") for line in lines]
     drawn = [line for line in lines if line.strip()]
     margin = min((len(line) - len(line.lstrip()) for line in drawn), default=0)
     cores = [line[margin:].rstrip().translate(spellings) for line in drawn]
+    is_spaced = not "".join(core[1::2] for core in cores).strip()
+    if is_spaced and cores and re.fullmatch("#( #){2,}", cores[0]) and cores[-1] == cores[0]:
+        raise ModelError(_("The map has spaces between its cells, so write '.' for floor."))
     is_solid = has_floor and len({*map(len, cores)}) == 1 and " " not in "".join(cores)
     if is_solid or all(core[:1] == WALL == core[-1:] for core in cores):
         return [line[:margin] + line[margin:].rstrip().replace(" ", _BLANK) for line in lines]

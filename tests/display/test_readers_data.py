@@ -1,6 +1,7 @@
 """Tables and plots of a reader's own data: long names, labelled numbers, money of any size."""
 
 import warnings
+from fractions import Fraction
 from itertools import combinations
 
 import gymnasium
@@ -230,3 +231,52 @@ def test_a_letter_that_the_books_font_lacks_comes_from_a_spare_one(monkeypatch):
     monkeypatch.setattr(plots.style, "SPARE_FONTS", ("No Such Font", "STIXGeneral"))  # Matplotlib's
     with warnings.catch_warnings(action="error"):
         plots.bars({"\N{MATHEMATICAL SCRIPT CAPITAL A}": 1}, xlabel="x")
+
+
+def test_headings_find_their_columns_whatever_their_case_or_order(drawn):
+    frame = pd.DataFrame({"value": [1.5], "next_state": [7]}, pd.Index(["low"], name="state"))
+    assert tables.table(frame, ["State", "Next state", "Value"]).rows == [["low", "7", "1.5"]]
+    assert tables.table(frame, frame.columns, [2, 0]).rows == [["low", "1.50", "7"]]
+    assert tables.table(frame.value, ["State", "Value"]).rows == [["low", "1.5"]]
+    rows = [{"a": 1, "b": 2}, {"b": 4, "a": 3}]
+    assert tables.table(rows, ["First", "Second"]).rows == [["1", "2"], ["3", "4"]]
+    assert plots.heatmap([*map(pd.Series, rows)]).data == plots.heatmap([[1, 2], [3, 4]]).data
+
+
+def test_any_kind_of_number_can_be_shown():
+    assert tables.facts({"v": Fraction(1, 3)}, digits=3.0).rows == [["v", "0.333"]]
+    assert plots.bars({"v": 2e9}, xlabel="x", digits=1.0).data == "v: 2.0 × 10⁹"
+
+
+def test_a_huge_penalty_does_not_make_other_numbers_read_zero(drawn):
+    plots.heatmap([[3, 5], [-1e9, 2]], digits=1)
+    assert {"3.0", "5.0", "2.0", "−1.00 × 10⁹"} <= {text.get_text() for text in texts(drawn[0])}
+    picture = plots.grid(worlds.grid("S..G"), [6.31, -2.5e8, 0, 0])
+    assert picture.data == "6.31 −2.50 × 10⁸ 0.00 G"
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_errors_are_drawn_at_their_own_sweeps(drawn, kind):
+    plots.convergence({"a": kind({10: 1, 20: 0.1})})
+    assert drawn[0].axes[0].get_lines()[0].get_xdata().tolist() == [10, 20]
+
+
+def test_numbers_from_a_file_keep_their_distances(drawn):
+    plots.curves({"a": [1, 2, 3]}, ["1", "10", "100"], **AXES)
+    assert drawn[0].axes[0].get_lines()[0].get_xdata().tolist() == [1, 10, 100]
+
+
+def test_many_curves_can_be_told_apart(drawn):
+    plots.curves({str(k): [k, k] for k in range(20)}, **AXES)
+    assert len({(x.get_color(), x.get_marker()) for x in drawn[0].axes[0].get_lines()}) == 20
+
+
+def test_a_rare_move_has_a_fainter_arrow(drawn):
+    plots.grid(worlds.grid("SG"), None, [[0.1, 0.9, 0, 0]] * 2)
+    strengths = [patch.get_facecolor()[3] for patch in drawn[0].axes[0].patches]
+    assert strengths == pytest.approx([1 / 3, 1])
+
+
+def test_too_many_bars_are_refused():
+    with pytest.raises(ValueError, match="number of bars.*500"):
+        plots.bars(dict.fromkeys(range(2000), 1), xlabel="x")

@@ -160,3 +160,10 @@ def test_a_first_guess_is_not_graded_as_a_terminal_states_value():
 def test_the_old_gym_interface_is_refused_with_the_fix(old, wrap):
     with pytest.raises(TypeError, match=r"old Gym.*reset\(seed=None\)"):
         learning.q_learning(wrap(type("Old", (Loop,), old)()))
+
+
+@pytest.mark.parametrize("learn", [learning.q_learning, learning.sarsa])
+def test_a_models_own_environment_bars_actions_in_states_never_visited(learn):
+    rows = [("a", "x", "e", 1, 1), ("b", "y", "e", 1, -1)]
+    mdp = MDP.from_transitions(rows, terminal="e", start="a")
+    assert learn(mdp.to_gymnasium(10), episodes=5).policy[:2].tolist() == [0, 1]

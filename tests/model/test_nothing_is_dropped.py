@@ -262,3 +262,19 @@ def test_a_skipped_year_does_not_bring_later_rewards_forward():
     with pytest.raises(ModelError, match="skip a number"):
         horizon.discounted_return(paid.set_index("year").reward, 0.5)
     assert horizon.discounted_return(paid.reward, 0.5) == 2  # rows picked out of a larger frame
+
+
+def test_a_series_of_indices_names_the_states():
+    names = pd.Series({"rain": 1, "sun": 0})
+    mdp = MDP.from_arrays([np.eye(2)], [[1], [2]], first_axis="action", states=names)
+    assert mdp.states == ["sun", "rain"]
+    with pytest.raises(ModelError, match="no state 'rain'.*give states="):
+        MDP.from_arrays([np.eye(2)], names, first_axis="action")
+
+
+def test_a_policy_may_leave_unused_actions_blank_but_not_list_several():
+    mdp = worlds.three_states()
+    pivoted = pd.DataFrame({"s0": {"up": 1}, "s1": {"down": 1}}).T
+    assert mdp.policy_table(pivoted)[:2].argmax(axis=1).tolist() == [0, 2]
+    with pytest.raises(ModelError, match="no action .'up', 'stay'."):
+        mdp.policy_table({"s0": ["up", "stay"], "s1": "down"})

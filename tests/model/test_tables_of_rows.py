@@ -414,3 +414,73 @@ MDP.from_pairs([0], [0], [[1]], [1])
 print(sorted({{"babel", "gymnasium", "pandas", "scipy"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@both
+@every_reader
+@pytest.mark.parametrize("mark", ["# ", "#"])
+def test_a_row_behind_a_hash_is_a_remark(build, text, read, mark):
+    old = mark + text.split()[1].replace("0,5", "9,-999")
+    assert solve(build(read(text + old))).values == pytest.approx([59.47, 60.53], abs=0.005)
+
+
+def test_a_label_may_begin_with_a_hash():
+    assert estimated([("#1", "go", 1, "1"), ("#2", "go", 1, "1")]).n_states == 3
+    assert estimated([("#1", "go", 1, "home"), ("home", "go", 1, "home")]).n_states == 2
+    assert estimated([("# .", "go", 1, ". #"), (". #", "go", 1, "# .")]).n_states == 2
+
+
+@both
+@pytest.mark.parametrize("line", ["gamma,0.5", "Discount factor,1/2,,", "γ,0.5"])
+def test_a_discount_above_the_header_is_not_dropped(build, text, line):
+    with pytest.raises(ModelError, match="Row 1 gives a discount factor"):
+        build(READERS["reader"](f"{line}\n{text}"))
+
+
+@both
+@pytest.mark.parametrize("cells", [("", "game over"), ("MID", "LAST"), ("", "Episode ended")])
+def test_an_end_in_words_is_not_dropped(build, text, cells):
+    with pytest.raises(ModelError, match="Row 3 has.*'event'"):
+        build(READERS["reader"](with_column(text, "event", *cells)))
+
+
+@both
+def test_a_frame_may_come_as_its_own_dict(build, text):
+    columns = READERS["frame"](text).to_dict()
+    columns["reward"] = dict(reversed(columns["reward"].items()))
+    assert solve(build(columns)).values == pytest.approx([59.47, 60.53], abs=0.005)
+
+
+@pytest.mark.parametrize("written", [lambda cell: tuple(np.array(cell)), list])
+def test_a_cell_is_one_state_however_it_was_saved(written):
+    rows = [((0, 0), 0, 1, written((0, 1))), ((0, 1), 0, 1, written((0, 0)))]
+    saved = pd.DataFrame(rows, columns=["s", "a", "r", "sp"]).to_csv(index=False)
+    best = solve(estimated(READERS["frame"](saved)))
+    assert best.values == pytest.approx([10, 10]) and best.mdp.states == ["(0, 0)", "(0, 1)"]
+
+
+@pytest.mark.parametrize("gap", ["NA", "nan", "<NA>", "NULL", "?", "\\N"])
+def test_a_missing_reading_within_an_episode_is_no_state(gap):
+    with pytest.raises(ModelError, match="Row 1 has no next_state"):
+        estimated([("high", "wait", 2, gap), (gap, "wait", 2, "low")])
+    with pytest.raises(ModelError, match="Row 2 has no action"):
+        estimated([("high", "wait", 2, "low"), ("low", gap, 2, "low")])
+
+
+def test_na_is_a_label_among_codes_and_none_where_it_has_rows():
+    assert estimated([("EU", "go", 1, "NA"), ("NA", "go", 1, "EU")]).n_states == 2
+    assert estimated([("some", "null", 1, "none"), ("none", "-", 1, "some")]).n_states == 2
+
+
+def test_a_goal_under_another_name_is_not_taken_for_a_dead_end():
+    rows = [(0, "go", -1, 15), (0, "run", -2, 15)]
+    with pytest.raises(ModelError, match="terminal state 16, and none leaves 15"):
+        estimated(rows, terminal=[16])
+    assert solve(estimated(rows, terminal=[15, 16])).value(0) == pytest.approx(-1)
+
+
+@both
+@pytest.mark.parametrize("name", ["end_reason", "Termination cause"])
+def test_a_reason_for_ending_is_not_dropped(build, text, name):
+    with pytest.raises(ModelError, match="the end of an episode"):
+        build(READERS["reader"](with_column(text, name, "", "goal")))

@@ -264,3 +264,14 @@ def test_the_usual_floor_or_wall_may_be_an_exit(prize, shown):
     world = worlds.grid(text, slip=0, exits={prize: 10}, floor=" ", wall="%")
     assert solve(world).values == pytest.approx([8.1, 9, 10, 0])
     assert world.layout.text.splitlines()[1] == f"#S..{shown}#"
+
+
+def test_spaces_between_cells_make_no_holes_in_a_wall():
+    with pytest.raises(ModelError, match="spaces between its cells"):
+        worlds.grid("# # # # #\n# S   G #\n# # # # #", floor=" ")
+
+
+def test_a_map_may_have_no_break_spaces_or_numbers_for_symbols():
+    assert worlds.grid("S\xa0.\xa0G\n. # .").layout.text == "S.G\n.#."
+    world = worlds.grid(np.array([[0, 1], [0, 2]]), slip=0, exits={2: 10}, floor=0, wall=1)
+    assert solve(world).values == pytest.approx([9, 10, 0])

@@ -200,3 +200,19 @@ def test_another_word_is_not_taken_for_the_answer(language, typed, word):
         assert check.choice(unicodedata.normalize("NFD", word.upper()), [typed, word], "x") == word
         with pytest.raises(NotYet):
             check.choice(typed, [word], "x")
+
+
+def test_a_number_typed_as_text_picks_its_option():
+    assert [check.choice(typed, [0.5, 0.9], "g") for typed in ("0,9", " 0.90", "1/2")] == [
+        0.9,
+        0.9,
+        0.5,
+    ]
+    with pytest.raises(check.NotYet):
+        check.choice("0.8", [0.5, 0.9], "g")
+
+
+def test_a_dict_is_compared_by_the_labels_given():
+    check.close({"high": 5, "low": 3}, [3, 5], "v", labels=["low", "high"])
+    with pytest.raises(check.NotYet, match="should be 3"):
+        check.close({"high": 3, "low": 5}, [3, 5], "v", labels=["low", "high"])

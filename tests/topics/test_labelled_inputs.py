@@ -171,3 +171,26 @@ def test_improving_checks_the_policy_but_mends_an_unavailable_action():
     for policy in ([1, -1], [1, 7], [1]):
         with pytest.raises(ModelError, match="policy"):
             planning.improve(mdp, policy, [0, 0])
+
+
+def test_bare_numbers_beside_rows_out_of_order_are_not_guessed_at():
+    rows = [[0.9, 0.1], [0.5, 0.5]]
+    for P, rewards in (
+        (dict(zip([2, 1], rows, strict=True)), None),
+        (pd.DataFrame(rows, index=[2, 1]), None),
+        (pd.DataFrame(rows, index=[2, 1], columns=[2, 1]), [10, 0]),
+    ):
+        with pytest.raises(ModelError, match="Give states="):
+            chains.Chain(P, rewards=rewards)
+        chain = chains.Chain(P, states=[2, 1], rewards=[12, 0])
+        assert chains.average_reward(chain) == pytest.approx(10)
+
+
+def test_a_dict_of_values_meets_a_list_in_order():
+    assert planning.distance({"a": 1, "b": 5}, [1, 2]) == 3
+
+
+def test_a_game_too_large_to_mix_is_refused_unless_it_needs_no_mixing():
+    with pytest.raises(ModelError, match="shorter side.*2,000"):
+        games.matrix_game(np.eye(2001))
+    assert games.matrix_game(np.ones((2001, 2001))).value == 1

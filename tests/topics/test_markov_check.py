@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from lessons_lib import learning, solve
 from lessons_lib import markov_check as check
 
 LOG = check.rush_hour_log()
@@ -139,3 +140,38 @@ def test_a_log_as_a_file_gives_it():
     assert check.check_history([header, *rows]).p_value == 1
     with pytest.raises(ValueError, match="'done' has no usable value in row 2"):
         check.check_history([header, ("a", "go", "1", "b", "wet", "maybe"), *rows])
+
+
+TWO_TRIPS = {"state": list("abab"), "action": ["go"] * 4, "next_state": list("baba")}
+
+
+@pytest.mark.parametrize("name", ["episode", "episode_id", "Run no.", "customerId", "episodio"])
+def test_no_history_crosses_from_one_episode_to_the_next(name):
+    log = {**TWO_TRIPS, name: [1, 1, 2, 2], "sky": ["sun", "sun", "rain", "rain"]}
+    assert check.widen(log, "sky")["next_state"] == [("b", "sun"), ("b", "rain")]
+    with pytest.raises(ValueError, match=f"time order. Sort it by .'{name}'"):
+        check.check_history({**log, name: [1, 2, 1, 2]})
+
+
+@pytest.mark.parametrize("name", ["row_id", "time", "T"])
+def test_other_columns_break_no_history(name):
+    log = {**TWO_TRIPS, name: [23, 0, 5, 1], "sky": ["sun"] * 4}
+    assert len(check.widen(log, "sky")["state"]) == 3
+
+
+@pytest.mark.parametrize(
+    "clock", [{"step": range(5000)}, {"date": pd.date_range("2020-01-01", periods=5000)}]
+)
+def test_a_log_with_the_newest_row_first_is_refused(clock):
+    frame = pd.DataFrame({**LOG, **clock})
+    assert check.check_history(frame).p_value == check.check_history(LOG).p_value
+    with pytest.raises(ValueError, match="time order"):
+        check.check_history(frame[::-1])
+
+
+@pytest.mark.parametrize("flags", [{"done": [False, True]}, {}])
+def test_widening_keeps_the_last_reward(flags):
+    log = {"state": ["a", "b"], "action": ["go"] * 2, "next_state": ["b", "goal"], **flags}
+    wide = check.widen({**log, "reward": [0, 10], "sky": ["sun"] * 2}, "sky")
+    estimate = learning.estimate_model(learning.read_log(wide, gamma=0.9, terminal="goal"))
+    assert solve(estimate.mdp).values == approx([9, 10, 0])

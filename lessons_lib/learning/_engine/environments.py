@@ -13,7 +13,8 @@ from lessons_lib.learning._engine.spaces import Numbering
 from lessons_lib.learning._settings import fits
 from lessons_lib.learning.sampling import MAX_STEPS
 from lessons_lib.learning.simulator import Simulator, Step
-from lessons_lib.model import MDP
+from lessons_lib.model import MDP, ModelError
+from lessons_lib.model.gym.audit import unwrap
 
 STARTS, MOVES, CHOICES, REPLAYS = range(4)  # a run's independent streams of random numbers
 GYMNASIUM_GAMMA = 0.99  # for an environment with no MDP behind it, and so no discount
@@ -103,7 +104,11 @@ class GymnasiumWorld(World):
         with suppress(AttributeError):  # found also if it was wrapped and not registered
             limit = env.get_wrapper_attr("_max_episode_steps") or limit
         q = np.full((self.states.size, self.actions.size), self.initial)
-        return q, getattr(core, "mdp", None), limit
+        mdp = getattr(core, "mdp", None)
+        with suppress(ModelError):  # unless a wrapper changes it, the model knows unvisited states
+            if isinstance(mdp, MDP) and unwrap(env).mdp.available.shape == q.shape:
+                q[~mdp.available] = -np.inf
+        return q, mdp, limit
 
     def _begin(self) -> int:
         began = self.env.reset(seed=None if self.scores else self.seed)  # once, or episodes repeat

@@ -35,7 +35,12 @@ def read_arrays(
     require_room_for_model(S, A, _stored_entries(P))
     states, actions = given_labels(state_names, S, "state"), given_labels(action_names, A, "action")
     _check_repeats(P, R)
-    P, R = (_aligned(x, name, states, actions, first_axis) for x, name in ((P, "P"), (R, "R")))
+    try:
+        P, R = (_aligned(x, name, states, actions, first_axis) for x, name in ((P, "P"), (R, "R")))
+    except ModelError as error:
+        advice = " To use labels, give states= and actions=."
+        is_unnamed = state_names is None or action_names is None
+        raise ModelError(f"{error}{advice * is_unnamed}") from None
     moves = _state_major(P, "P", S, A, first_axis)
     rewards = _reward_matrix(R, shape, S, A, first_axis)
     try:

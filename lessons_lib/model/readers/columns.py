@@ -39,6 +39,9 @@ def read_table(
         is_above = is_first and not is_header and (not strict or _is_prose(cells, wanted))
         if is_above or (is_first and _is_title(filled)):
             title = title or (number, cells)  # provided that a header follows
+            if strict and is_number(filled[-1]) and headings.gives_a_discount(filled):
+                message = _("Row {row} gives a discount factor. Delete it, and give it as gamma.")
+                raise ModelError(message.format(row=number))
         elif is_header:
             names = _names(cells, wanted, optional, strict)
             header, title, is_named = cells, None, is_names
@@ -62,7 +65,7 @@ def read_table(
         raise _wrong_length(*title, wanted)
     if not rows:
         raise ModelError(_("There are no rows. A reader or a generator can be read only once."))
-    _check_totals(rows, wanted)
+    _check_totals(rows := _without_remarks(rows), wanted)
     return rows if header else _without_column_numbers(rows, wanted)
 
 
@@ -89,6 +92,17 @@ def _without_column_numbers(rows: Rows, wanted: Sequence[str]) -> Rows:
         f"Row {number} is 0, 1, 2, 3, which may be the headings that pandas gave to the columns. "
         f"If so, delete it. If it is data, put the header {','.join(wanted)} above it."
     )
+
+
+def _without_remarks(rows: Rows) -> Rows:
+    """Drop the rows that were put behind a ``#``, unless that may be part of a label, as in #2."""
+    heads = [str(next(iter(row.values()))) for _number, row in rows]
+    reached = {str(row.get("next_state")) for _number, row in rows}
+    if all(head.startswith("#") for head in heads) or any(x.startswith("#") for x in reached):
+        return rows
+    known = {*heads, *reached}
+    is_remark = (x.startswith("# ") or (x.startswith("#") and x[1:] in known) for x in heads)
+    return [row for row, skipped in zip(rows, is_remark, strict=True) if not skipped]
 
 
 def _check_totals(rows: Rows, wanted: Sequence[str]) -> None:
@@ -133,6 +147,9 @@ def _lines(table: Any, wanted: Sequence[str]) -> Iterator[tuple[int, bool, list[
         require_same_index(table.values())
         yield 0, True, [tidy(name) for name in table]
         rows = zip(*table.values(), strict=True)
+    elif _is_dict_of_dicts(table) and _is_header(list(table), wanted):  # as frame.to_dict() is
+        places = dict.fromkeys(place for column in table.values() for place in column)
+        rows = ({name: column.get(place) for name, column in table.items()} for place in places)
     elif hasattr(table, "fetchone") and table.description:  # a database's cursor
         yield 0, True, [column[0] for column in table.description]
     elif isinstance(table, str | bytes | os.PathLike | Mapping) or not isinstance(table, Iterable):
@@ -174,6 +191,10 @@ def _unless_boards(row: Iterable[Any], padded: dict[Any, str]) -> Iterator[Any]:
 
 def _is_column(cells: Any) -> bool:
     return isinstance(cells, Sized) and not isinstance(cells, str | Mapping)
+
+
+def _is_dict_of_dicts(table: Any) -> bool:
+    return isinstance(table, Mapping) and all(isinstance(x, Mapping) for x in table.values())
 
 
 def _is_remark(cells: list[Any], filled: list[Any], wanted: Sequence[str]) -> bool:

@@ -27,19 +27,22 @@ _SPELLINGS = {
 }
 _COSTS = Term("cost loss penalty fee bonus")
 _WEIGHTS = Term("count weight frequency freq n")
-_ENDINGS = Term("done ended over finished terminal terminated")
+_ENDINGS = Term("done ended over finished terminal terminated termination endreason")
+_DISCOUNTS = Term("discount gamma")
 # Words that show that a column would change the model, with what to do instead.
 _MEANINGFUL = {
     _COSTS: Term("costs or prizes. Put them in reward, a cost with a minus"),
     _WEIGHTS: Term("weights. Repeat each row, or give its probability"),
-    Term("discount gamma"): Term("a discount. Give one for the whole model, as gamma"),
+    _DISCOUNTS: Term("a discount. Give one for the whole model, as gamma"),
     _ENDINGS: Term("the end of an episode. Name it done"),
 }
 # A column only keeps track of the rows if its heading has one of the notes, or only counters.
 _NOTES = Term("note comment remark description source id")
 _COUNTERS = Term("index idx row line episode ep trial run seed")
 _NUMBERS = Term("number num no")  # alone, and not in front, these may count repeats
-_CLOCKS = Term("t step timestep time timestamp date")  # in a model, these may be durations
+_CLOCKS = Term("step timestep timestamp date")
+_TIMES = Term("t time")  # in a model, these and the clocks may be durations
+_EPISODES = Term("episode ep trial run seed trip session trajectory user customer patient player")
 
 
 def key(name: Any) -> str:
@@ -118,8 +121,8 @@ def is_bookkeeping(name: Any, is_first: bool, is_log: bool) -> bool:
         return is_first or str(name).startswith("Unnamed: 0")
     words = _words(name)
     for foreign in (False, True):
-        kinds = [_COUNTERS, _CLOCKS] if is_log else [_COUNTERS]  # "times" and "trials" are counts
-        counters = {word for kind in kinds for word in _known(kind, foreign, plural="")}
+        kinds = [_COUNTERS, _CLOCKS, _TIMES] if is_log else [_COUNTERS]
+        counters = {x for kind in kinds for x in _known(kind, foreign, "")}  # "trials" are counts
         if is_first or words & counters:
             counters |= _known(_NUMBERS, foreign, plural="")
         if words & _known(_NOTES, foreign) or (words and words <= counters):
@@ -128,9 +131,27 @@ def is_bookkeeping(name: Any, is_first: bool, is_log: bool) -> bool:
 
 
 @cache
+def names_an_episode(name: Any) -> bool:
+    """Whether rows with different cells under this heading belong to different episodes."""
+    words = _words(name) - {"id", "idx", "index", *_known(_NUMBERS, foreign=True, plural="")}
+    return bool(words) and words <= _known(_EPISODES, foreign=True)
+
+
+def is_clock(name: Any) -> bool:
+    """Whether a column rises through an episode. "time" may be the hour, which starts again."""
+    return name == "t" or key(name) in _known(_CLOCKS, foreign=True, plural="")
+
+
+@cache
 def is_flag_word(cell: str) -> bool:
-    """Whether a cell says yes or no, or that an episode is over."""
-    return read_flag(cell) is not None or key(cell) in _known(_ENDINGS, foreign=True)
+    """Whether a cell says yes or no, or in a word or two that an episode is over."""
+    says_over = len(words := _words(cell)) <= 2 and words & _known(_ENDINGS, foreign=True)
+    return read_flag(cell) is not None or bool(says_over) or cell.endswith("LAST")
+
+
+def gives_a_discount(cells: Sequence[Any]) -> bool:
+    """Whether the filled cells of a row are a name for γ, and one thing more."""
+    return len(cells) == 2 and bool(_words(cells[0]) & {"γ", *_known(_DISCOUNTS, foreign=True)})
 
 
 def _words(name: Any) -> set[str]:
@@ -151,6 +172,6 @@ def _check_harmless(name: Any, meaning: str, foreign: bool, is_extra: bool) -> N
         message = _("the extra column {name!r} has no heading. Name it, or drop it.")
         raise ModelError(message.format(name=name))
     for signs, advice in _MEANINGFUL.items():
-        if _words(name) & _known(signs, foreign):
+        if {key(name), *_words(name)} & _known(signs, foreign):
             message = _("the column {name!r} seems to hold {what}. If it does not, drop it.")
             raise ModelError(message.format(name=name, what=_(advice)))

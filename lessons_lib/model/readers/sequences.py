@@ -1,0 +1,77 @@
+"""Read a log with all its columns, and find which of its rows carry on from the one above."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise, product
+from typing import Any
+
+import numpy as np
+
+from lessons_lib._base.numerals import is_number, read_flag, read_number
+from lessons_lib.model.readers import headings
+from lessons_lib.model.readers.columns import read_table
+from lessons_lib.model.readers.misspellings import refuse_twins
+from lessons_lib.model.readers.numbering import number_labels
+from lessons_lib.model.readers.rows import FLAGS
+
+Record = dict[Any, Any]
+
+
+def read_records(log: Any, *names: str) -> list[Record]:
+    """The rows, with no gaps in the named columns, and one spelling for each value in them."""
+    wanted = list(dict.fromkeys(names))
+    numbers, rows = zip(*read_table(log, wanted, FLAGS, strict=False), strict=True)
+    for number, row in zip(numbers, rows, strict=True):
+        unclear = [flag for flag in FLAGS if read_flag(row.get(flag) or False) is None]
+        needed = [name for name in wanted if name != "next_state" or not _says(row, *FLAGS)]
+        blank = [x for x in (*needed, *filter(headings.names_an_episode, row)) if row[x] is None]
+        for name in unclear + blank:
+            raise ValueError(f"Column {name!r} has no usable value in row {number}.")
+    places = [name for name in ("state", "next_state") if name in wanted]
+    for columns in [places] + [[name] for name in wanted if name not in places]:
+        cells = [[row[name] for name in columns] for row in rows]
+        labels, index = number_labels(chain(*(x[:1] for x in cells)), chain(*cells))
+        refuse_twins(labels, np.array([[index[cell] for cell in x] for x in cells]), numbers, "")
+        for row, name in product(rows, columns):
+            row[name] = labels[index[row[name]]]
+    return list(rows)
+
+
+def with_sequels(rows: list[Record], suspect: str = "") -> list[tuple[Record, Record | None]]:
+    """Each row with the next, or with None. The `suspect` column is no clock, and no episode."""
+    others = [name for name in rows[0] if name != suspect]
+    episode = list(filter(headings.names_an_episode, others))
+    clocks = list(filter(headings.is_clock, others))
+
+    def carries_on(now: Record, then: Record) -> bool:
+        same = [(now["next_state"], then["state"]), *((now.get(x), then.get(x)) for x in episode)]
+        rewinds = any(_is_earlier(then.get(name), now.get(name)) for name in clocks)
+        return all(a == b for a, b in same) and not rewinds and not _says(now, *FLAGS)
+
+    sequels = [then if carries_on(now, then) else None for now, then in pairwise(rows)]
+    if not any(sequels):
+        columns = f" Sort it by {episode + clocks}." * bool(episode + clocks)
+        raise ValueError(
+            f"No row starts where the row above ended. Put the log in time order.{columns}"
+        )
+    return list(zip(rows, [*sequels, None], strict=True))
+
+
+def final_rows(rows: list[Record]) -> Iterator[bool]:
+    """Whether nothing can follow each row: it is done, or leads to a state that is never left."""
+    left = {row["state"] for row in rows}
+    for row in rows:
+        is_cut = _says(row, "truncated") and not _says(row, "terminated")
+        yield not is_cut and (_says(row, *FLAGS) or row["next_state"] not in left)
+
+
+def _says(row: Record, *flags: str) -> bool:
+    return any(read_flag(row[flag]) for flag in flags if row.get(flag) is not None)
+
+
+def _is_earlier(one: Any, other: Any) -> bool:
+    """Compare two numbers, or two dates that begin with the year."""
+    if is_number(one) and is_number(other):
+        return read_number(one) < read_number(other)
+    are_dates = all(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in (one, other))
+    return are_dates and str(one) < str(other)
