@@ -10,7 +10,7 @@ It is 0 unless given, and a terminal state that is given one collects it then to
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
@@ -23,7 +23,7 @@ from lessons_lib._base.memory import require_memory
 from lessons_lib.model.assemble import assemble
 from lessons_lib.model.labels import Labels
 from lessons_lib.model.outcomes import Transitions
-from lessons_lib.model.values import distribution, in_order, numbers
+from lessons_lib.model.values import distribution, numbers, over_time
 from lessons_lib.planning import greedy_policy
 
 __all__ = [
@@ -39,15 +39,13 @@ __all__ = [
 MAX_ENTRIES = 2 * 10**8  # steps × states
 
 
-def discounted_return(rewards: Any, gamma: float) -> float:
+def discounted_return(rewards: Iterable[float], gamma: float) -> float:
     """The first reward, plus γ times the second, plus γ² times the third, and so on.
 
     >>> discounted_return([0, 0, 8], gamma=0.5)
     2.0
     """
-    if hasattr(rewards, "iloc") and rewards.ndim == 1 and rewards.index.name is not None:
-        in_order(rewards.to_dict(), "rewards")  # refuses an index of years that skips one
-    rewards, gamma = in_order(rewards, "rewards"), checks.fraction(gamma, "gamma")
+    rewards, gamma = over_time(rewards, "rewards"), checks.fraction(gamma, "gamma")
     return math.fsum(gamma**t * checks.real(r, f"Reward {t}") for t, r in enumerate(rewards))
 
 

@@ -54,11 +54,13 @@ def policy_iteration(world: MDP | None = None, first: str = "down") -> Lab:
         means = [stage.values[free].mean() for stage in stages[first][::2]]
         rounds = np.arange(len(means)) + 1
 
-        def dot(k: int) -> Part:
-            return layer("dot", "blue", x=at(first, k).round, y=means[at(first, k).round - 1])
+        def so_far(k: int) -> Part:  # later rounds would give a prediction away
+            n = at(first, k).round
+            path = line(rounds[:n], means[:n], "blue", _("Each round's policy"))
+            return {"path": path, "dot": layer("dot", "blue", x=n, y=means[n - 1])}
 
         best = line([1, len(texts) // 2], [means[-1]] * 2, "orange", _("The best possible"), True)
-        return [best, line(rounds, means, "blue", _("Each round's policy")), varying(dot, step)]
+        return [best, *panels.varying_parts(so_far, step).values()]
 
     def numbers(first: str, k: int) -> Part:
         now = at(first, k)

@@ -81,7 +81,7 @@ def distribution(given: Any, name: str, states: Labels) -> np.ndarray:
 
 
 def in_order(given: Any, name: str) -> Any:
-    """Entries that no model labels, such as rewards over time. Numbered keys give the order.
+    """Entries that no model labels, such as a bandit's means. Numbered keys give the order.
 
     >>> in_order({2: 30, 1: 50}, "rewards"), in_order({"red": 0.8, "blue": 0.2}, "means")
     ([50, 30], [0.8, 0.2])
@@ -104,6 +104,13 @@ def in_order(given: Any, name: str) -> Any:
             raise ModelError(f"The keys of {name} skip a number. Fill the gap, or give a list.")
         return [given[key] for key in keys]
     return given
+
+
+def over_time(given: Any, name: str) -> Any:
+    """`in_order` for one entry a step. An index with a name, such as "year", may skip none."""
+    if hasattr(given, "iloc") and given.ndim == 1 and given.index.name is not None:
+        in_order(given.to_dict(), name)
+    return in_order(given, name)
 
 
 def state_values(model: Any, values: Any, name: str = "values") -> np.ndarray:

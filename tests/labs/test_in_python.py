@@ -236,3 +236,9 @@ def test_a_block_holds_the_mean_of_its_cells():
 def test_refusals_name_the_cause(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_the_policy_labs_chart_does_not_run_ahead_of_the_reader():
+    chart = next(p for p in labs.policy_iteration().definition.panels if p.get("type") == "chart")
+    _best, path, _dot = chart["layers"]["cases"][2]  # with every arrow first pointing down
+    assert [len(path["cases"][step]["x"]) for step in (0, 1, 2, 17)] == [1, 1, 2, 9]
