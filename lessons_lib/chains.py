@@ -90,11 +90,11 @@ def sample_path(chain: Chain, steps: int, start: Any = None, seed: int = 0) -> l
     """One random run: the first state and the `steps` states that follow it."""
     steps = checks.whole(steps, "steps", 0)
     require_memory(40 * steps, f"A path of {steps:,} steps")
-    totals, rows, path = _start(chain, start).cumsum(), chain.P.cumsum(axis=1), []
+    totals, path = _start(chain, start).cumsum(), []
     for draw in checks.generator(seed).random(steps + 1).tolist():
         state = totals.searchsorted(draw * totals[-1], side="right")
         path.append(chain.states[state])
-        totals = rows[state]
+        totals = chain.P[state].cumsum()
     return path
 
 

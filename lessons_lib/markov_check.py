@@ -103,7 +103,7 @@ def check_history(
 ) -> MarkovCheck:
     """Check whether the previous state predicts the next one, which needs no extra column.
 
-    A row follows the one above if it starts where that one ended, no earlier and in the same
+    A row follows the one above if it starts where that one ended, and in the same
     episode, which a ``"done"`` column may end. Other rows have no history and are left out.
     Shuffling treats the rows as unrelated, so the false-alarm rate is approximate: it is met in
     long logs, and short ones tend to give fewer alarms.
@@ -165,7 +165,7 @@ def rush_hour_log(steps: int = 5000, effect: float = 0.4, seed: int = 0) -> dict
     times, radio = (Term("off-peak"), Term("rush hour")), (Term("music"), Term("news"))
     jam_chance, time_changes = ((0.1, 0.2), (0.5, 0.3)), (0.025, 0.05)
     rows, jammed, rush = [], False, False
-    for coin, dial, traffic, clock in checks.generator(seed).random((steps, 4)).tolist():
+    for coin, dial, traffic, clock in np.random.default_rng(seed).random((steps, 4)).tolist():
         side = coin < 0.5
         jam_next = traffic < jam_chance[jammed][side] + effect * rush
         rows.append((roads[jammed], routes[side], roads[jam_next], times[rush], radio[dial < 0.5]))
@@ -204,5 +204,5 @@ def _check(rows: list[Any], suspect: str, rate: float, shuffles: int, seed: int)
         )
     largest = max((counts.size for counts in tables), default=1)
     require_memory(40 * shuffles * largest, f"A test with {shuffles:,} shuffles")
-    p_value, statistic, shuffled = shuffle_test(tables, shuffles, checks.generator(seed))
+    p_value, statistic, shuffled = shuffle_test(tables, shuffles, np.random.default_rng(seed))
     return MarkovCheck(p_value, statistic, rate, shuffled, groups)

@@ -84,8 +84,9 @@ def telling(digits: int | None, numbers: Any) -> int | None:
 
 def places_of(names: Any, keys: Any) -> list[int]:
     """Where each of `names` is among the data's own `keys`. New names rename them, in order."""
-    if not {*names} <= {*keys}:  # "Next state" may be the heading for next_state
-        names, keys = ([_loosely(x) for x in labels] for labels in (names, keys))
+    loose = [[_loosely(x) for x in labels] for labels in (names, keys)]
+    if not {*names} <= {*keys} and {*loose[0]} <= {*loose[1]}:  # "Next state" for next_state
+        names, keys = loose
     found = {key: place for place, key in enumerate(keys)}
     if len(found) == len(keys) and len(set(names)) == len(names):
         if all(name in found for name in names):

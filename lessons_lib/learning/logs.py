@@ -18,8 +18,9 @@ from lessons_lib.model.readers.numbering import END, PAY_ON_ENTRY, among, end_ep
 from lessons_lib.model.readers.rows import Row, number_rows, read_rows
 
 _COLUMNS = ("state", "action", "reward", "next_state")
-_MISSING = re.compile(r"NULL|\\N|\?+|(?i:nan|n/?a|<na>|#n/a|#[a-z/0]+[!?])")
-_VAGUE = re.compile(r"none|null|[-–—]+", re.IGNORECASE)  # a real label, unless it is a dead end
+_MISSING = re.compile(r"\\N|(?i:nan|n/a|<na>|#n/a|#[a-z/0]+[!?])")
+_VAGUE = re.compile(r"na|none|null|[-–—?]+", re.IGNORECASE)  # a real state, unless it is a dead end
+_IF_REAL = " If that is a real label, rename it or give like=an_mdp."
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,23 +176,16 @@ def _own_log(rows: list[Row], gamma: float, terminal: Any) -> Log:
 def _refuse_gaps(
     states: Labels, actions: Labels, seen: Transitions, ends: np.ndarray, numbers: list[int]
 ) -> None:
-    """Refuse a cell such as N/A, and a goal that `terminal` calls by another name."""
-    is_left, live = among(states, seen.states), np.flatnonzero(~ends).tolist()
-    are_codes = all(re.fullmatch("[A-Z]{2,}", str(states[s])) for s in live)  # as EU and NA are
-    for s in live:
-        is_gap = _MISSING.fullmatch(name := str(states[s])) and not (are_codes and name == "NA")
-        if is_gap or (not is_left[s] and _VAGUE.fullmatch(name)):
+    """Refuse a cell such as N/A. NA and NULL are real only beside other names in capitals."""
+    is_left, names = among(states, seen.states), list(map(str, states))
+    has_codes = any(re.search("[A-Z]{2}", x) for x in {*names} - {"NA", "NULL"})
+    for s in np.flatnonzero(~ends).tolist():
+        is_gap = _MISSING.fullmatch(names[s]) or (names[s] in ("NA", "NULL") and not has_codes)
+        if is_gap or (not is_left[s] and _VAGUE.fullmatch(names[s])):
             row = ((seen.states == s) | (seen.next_states == s)).argmax()
             column = "state" if seen.states[row] == s else "next_state"
-            raise ModelError(f"Row {numbers[row]} has no {column}, only {name!r}.")
+            raise ModelError(f"Row {numbers[row]} has no {column}, only {names[s]!r}.{_IF_REAL}")
     for a, name in enumerate(map(str, actions)):
-        if _MISSING.fullmatch(name):
+        if _MISSING.fullmatch(name) or name in ("NA", "na", "NULL", "?"):
             number = numbers[(seen.actions == a).argmax()]
-            raise ModelError(f"Row {number} has no action, only {name!r}.")
-    arrivals = np.bincount(seen.next_states, minlength=len(states))
-    if ends.any() and not arrivals[ends].any():
-        for s in np.flatnonzero(~is_left & (arrivals > 1))[:1]:
-            raise ModelError(
-                f"No row reaches the terminal state {states[int(ends.argmax())]!r}, and none "
-                f"leaves {states[s]!r}. If episodes end there, name it in terminal, or give like=."
-            )
+            raise ModelError(f"Row {number} has no action, only {name!r}.{_IF_REAL}")

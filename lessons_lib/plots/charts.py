@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import cycle
+from numbers import Number
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -77,7 +78,8 @@ def curves(
                 data.append(summary(f"{name} (band)", [low, high]))
             data.append(summary(label(name), y))
         guides: list[Any] = [(axes.axhline, at) for at in (levels or {}).values()]
-        guides += [(axes.axvline, float(categories.get(at, at))) for at in (marks or {}).values()]
+        for at in (marks or {}).values():  # 10 marks "10", as a csv reader gives it
+            guides.append((axes.axvline, categories.get(at, categories.get(str(at), at))))
         for (draw, at), dash in zip(guides, cycle([":", "--", "-."])):
             draw(at, color=style.WALL, lw=1.2, ls=dash)
         data += [summary("guides", [at for _draw, at in guides])] if guides else []
@@ -121,7 +123,7 @@ def _points(name: str, x: Any, y: Any, categories: dict[Any, Any]) -> tuple[np.n
     x = list(x)
     if len(x) != len(y):
         raise ValueError(f"The curve {name!r} has {len(y)} numbers, but x has {len(x)}.")
-    if not scales.are_numbers(x):
+    if not all(isinstance(each, Number) for each in x):
         if len(set(x)) < len(x):
             raise ValueError(f"A name occurs twice in the x of {name!r}. Give each its own.")
         x = [categories[each] for each in x]
@@ -151,13 +153,18 @@ def convergence(
     ylabel: str = "",
     alt: str = "",
 ) -> Picture:
-    """Errors by sweep, counted from `start`, on a logarithmic scale. `bounds` are dashed."""
+    """Errors by sweep, counted from `start`, on a logarithmic scale. `bounds` are dashed.
+
+    A dictionary, or a Series whose index has a name, brings its own sweeps.
+    """
     _require_names(errors)
     sizes, sweeps = {}, {}
-    for name, given in {**errors, **(bounds or {})}.items():
-        along = _along(name, None, given)
-        x, y = _points(name, along, given, scales.places_for([along]))
-        sizes[name], sweeps[name] = np.where(y > NOISE, y, np.nan), start + x
+    named: dict[str, Any] = {**errors, **(bounds or {})}
+    for name, given in named.items():
+        is_keyed = isinstance(given, Mapping) or getattr(getattr(given, "index", 0), "name", None)
+        y = np.asarray([x for _key, x in given.items()] if is_keyed else given, dtype=float)
+        sizes[name] = np.where(y > NOISE, y, np.nan)
+        sweeps[name] = list(given.keys()) if is_keyed else start + np.arange(len(y))
     return curves(
         sizes,
         sweeps,

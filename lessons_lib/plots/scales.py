@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date
@@ -37,14 +36,10 @@ def number_ticks(axis: Axis, whole: bool = False) -> None:
     axis.set_minor_formatter(_round_log_tick if high < 30 * low else NullFormatter())
 
 
-def are_numbers(items: Iterable[Any]) -> bool:
-    """Whether these are all numbers, if only as a csv reader gives them. "1/2" may be a date."""
-    return all(isinstance(x, Number) or re.fullmatch(r"-?\d+(\.\d+)?", str(x)) for x in items)
-
-
 def places_for(lists: Iterable[Any]) -> dict[Any, float]:
     """Where the items of lists that are not numbers go: dates by the day, and names in turn."""
-    names = list(dict.fromkeys(x for items in lists if not are_numbers(items) for x in items))
+    named = (items for items in lists if not all(isinstance(item, Number) for item in items))
+    names = list(dict.fromkeys(name for items in named for name in items))
     if not _are_dates(names):
         return {name: place for place, name in enumerate(names)}
     from matplotlib.dates import date2num

@@ -30,7 +30,7 @@ def random_maze(
 
     size, walls = checks.whole(size, "size", 2), checks.fraction(walls, "walls")
     require_room_for_grid(size * size, slip)
-    rng = checks.generator(seed)
+    rng = np.random.default_rng(seed)
     free = rng.random((size, size)) >= walls
     downward = rng.permutation(np.arange(2 * (size - 1)) % 2)
     free[0, 0] = free[downward.cumsum(), (1 - downward).cumsum()] = True
@@ -56,7 +56,7 @@ def random_mdp(
     if k > S:
         raise ModelError(f"There cannot be {k} different successors among {S} states.")
     require_room_for_model(S, A, A * S * k)
-    rng = checks.generator(seed)
+    rng = np.random.default_rng(seed)
     columns = _distinct_choices(rng, A * S, k, S)
     probabilities = 1 - rng.random((A * S, k))
     probabilities /= probabilities.sum(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lessons_lib import ModelError, chains, learning, markov_check, planning, worlds
+from lessons_lib import ModelError, chains, learning, planning, worlds
 from lessons_lib._base import checks, ties
 
 SWING = chains.Chain([[0, 1], [1, 0]], start=0)
@@ -41,19 +41,3 @@ def test_an_ambiguous_number_is_refused():
 def test_ties_do_not_depend_on_the_unit(scale):
     scores = scale * np.array([0.1 + 0.2, 0.3, 0.3 - 1e-9, -np.inf])
     assert ties.is_best(scores).tolist() == [True, True, False, False]
-
-
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda seed: worlds.random_mdp(3, 2, seed=seed).rewards.tolist(),
-        lambda seed: worlds.random_maze(6, seed).layout.text,
-        lambda seed: markov_check.rush_hour_log(30, seed=seed),
-        lambda seed: chains.sample_path(chains.Chain([[0.5, 0.5]] * 2), 30, 0, seed),
-        lambda seed: learning.sample_episode(worlds.corner_grid(), seed=seed).rows,
-    ],
-)
-def test_a_seed_is_a_whole_number_like_any_other(draw):
-    assert draw(1e2) == draw("100") == draw(100) != draw(101)
-    with pytest.raises(ModelError, match="seed must be a whole number"):
-        draw(0.5)

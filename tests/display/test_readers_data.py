@@ -255,15 +255,20 @@ def test_a_huge_penalty_does_not_make_other_numbers_read_zero(drawn):
     assert picture.data == "6.31 −2.50 × 10⁸ 0.00 G"
 
 
-@pytest.mark.parametrize("kind", [dict, pd.Series])
+@pytest.mark.parametrize("kind", [dict, lambda x: pd.Series(x).rename_axis("sweep")])
 def test_errors_are_drawn_at_their_own_sweeps(drawn, kind):
     plots.convergence({"a": kind({10: 1, 20: 0.1})})
     assert drawn[0].axes[0].get_lines()[0].get_xdata().tolist() == [10, 20]
 
 
-def test_numbers_from_a_file_keep_their_distances(drawn):
-    plots.curves({"a": [1, 2, 3]}, ["1", "10", "100"], **AXES)
-    assert drawn[0].axes[0].get_lines()[0].get_xdata().tolist() == [1, 10, 100]
+def test_the_row_numbers_of_a_frame_are_no_sweeps(drawn):
+    plots.convergence({"a": pd.Series([1, 0.1], index=[5, 6])}, start=1)
+    assert drawn[0].axes[0].get_lines()[0].get_xdata().tolist() == [1, 2]
+
+
+def test_a_mark_finds_its_number_among_numerals(drawn):
+    plots.curves({"a": [1, 2, 3]}, ["1", "10", "100"], marks={"m": 10}, **AXES)
+    assert drawn[0].axes[0].get_lines()[1].get_xdata()[0] == 1
 
 
 def test_many_curves_can_be_told_apart(drawn):

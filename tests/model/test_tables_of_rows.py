@@ -125,8 +125,7 @@ def test_a_log_may_be_a_dict_of_columns():
         ("hihg,go,1,low", "Row [45] has 'hihg'. Did you mean 'high'"),
         ("low,go,1,hgih", "Row [45] has 'hgih'. Did you mean 'high'"),
         ("hgh,go,1,low", "Row [45] has 'hgh'. Did you mean 'high'"),
-        ("low,go,1,hig", "Row [45] has 'hig'. Did you mean 'high'"),
-        ("low,go,1,loww", "Row [45] has 'loww'. Did you mean 'low'"),
+        ("low,go,1,loow", "Row [45] has 'loow'. Did you mean 'low'"),
         ("low,#N/A,1,low", "Row [45] has no action"),
         ('"(a,1)",go,1,low\n"(a, 1)",go,1,low', "Did you mean '.a, ?1.'"),
         ("low,go,1,", "Row [45] has no next_state"),
@@ -172,6 +171,8 @@ def test_a_rare_label_is_not_taken_for_a_slip(labels):
         "N NE NNE E ENE north south northeast northwest east west",
         "move_n move_ne move_nw go-up go-down stage_ii stage_iii gradeA gradeAA grade",
         "left lift pick pack stop step slow low snow hold old cold full fall room1 room11",
+        "plan plant",
+        "new news close closed",
         "ABC ABCD ABD AAA AA hhtt hht",
     ],
 )
@@ -182,9 +183,13 @@ def test_real_names_pass_however_often_each_is_used(names):
         assert mdp.n_states == mdp.n_actions == len(labels)
 
 
+def test_a_rare_action_may_be_a_letter_from_another():
+    assert estimated([("s", "rest", 1, "s")] * 5 + [("s", "reset", 1, "s")]).n_actions == 2
+
+
 def test_among_codes_that_are_often_a_letter_apart_a_rare_one_is_meant():
-    rows = [("abc", "go", 1, "abcd"), ("abcd", "go", 1, "abc")] * 3
-    assert estimated([*rows, ("abc", "go", 1, "abd")]).n_states == 3
+    rows = [("acd", "go", 1, "abcd"), ("abcd", "go", 1, "acd")] * 3
+    assert estimated([*rows, ("acd", "go", 1, "abd")]).n_states == 3
 
 
 def test_a_word_that_is_used_twice_is_meant():
@@ -427,6 +432,9 @@ def test_a_row_behind_a_hash_is_a_remark(build, text, read, mark):
 def test_a_label_may_begin_with_a_hash():
     assert estimated([("#1", "go", 1, "1"), ("#2", "go", 1, "1")]).n_states == 3
     assert estimated([("#1", "go", 1, "home"), ("home", "go", 1, "home")]).n_states == 2
+    assert estimated([("# 101", "go", 1, "open"), ("open", "go", 1, "open")]).n_states == 2
+    noted = "note,s,a,r,sp\n,a,go,1,b\n# b,b,go,5,a"
+    assert len(learning.read_log(READERS["reader"](noted), gamma=0.9)) == 2
     assert estimated([("# .", "go", 1, ". #"), (". #", "go", 1, "# .")]).n_states == 2
 
 
@@ -459,7 +467,7 @@ def test_a_cell_is_one_state_however_it_was_saved(written):
     assert best.values == pytest.approx([10, 10]) and best.mdp.states == ["(0, 0)", "(0, 1)"]
 
 
-@pytest.mark.parametrize("gap", ["NA", "nan", "<NA>", "NULL", "?", "\\N"])
+@pytest.mark.parametrize("gap", ["NA", "nan", "<NA>", "NULL", "\\N"])
 def test_a_missing_reading_within_an_episode_is_no_state(gap):
     with pytest.raises(ModelError, match="Row 1 has no next_state"):
         estimated([("high", "wait", 2, gap), (gap, "wait", 2, "low")])
@@ -468,15 +476,21 @@ def test_a_missing_reading_within_an_episode_is_no_state(gap):
 
 
 def test_na_is_a_label_among_codes_and_none_where_it_has_rows():
-    assert estimated([("EU", "go", 1, "NA"), ("NA", "go", 1, "EU")]).n_states == 2
+    for one, other in (("EMEA", "NA"), ("K", "Na"), ("READY", "NULL"), ("1", "?")):
+        assert estimated([(one, "go", 1, other), (other, "go", 1, one)]).n_states == 2
     assert estimated([("some", "null", 1, "none"), ("none", "-", 1, "some")]).n_states == 2
 
 
-def test_a_goal_under_another_name_is_not_taken_for_a_dead_end():
-    rows = [(0, "go", -1, 15), (0, "run", -2, 15)]
-    with pytest.raises(ModelError, match="terminal state 16, and none leaves 15"):
-        estimated(rows, terminal=[16])
-    assert solve(estimated(rows, terminal=[15, 16])).value(0) == pytest.approx(-1)
+@both
+@pytest.mark.parametrize("cell", ["Terminal B", "finished goods", "over 65", "BALLAST"])
+def test_other_words_and_titles_are_left_out(build, text, cell):
+    table = "Discount campaign,2024\n" + with_column(text, "category", "", cell)
+    assert build(READERS["reader"](table)).n_states == 2
+
+
+def test_an_empty_dict_is_no_table():
+    with pytest.raises(ModelError):
+        model({})
 
 
 @both

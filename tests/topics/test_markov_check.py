@@ -149,11 +149,11 @@ TWO_TRIPS = {"state": list("abab"), "action": ["go"] * 4, "next_state": list("ba
 def test_no_history_crosses_from_one_episode_to_the_next(name):
     log = {**TWO_TRIPS, name: [1, 1, 2, 2], "sky": ["sun", "sun", "rain", "rain"]}
     assert check.widen(log, "sky")["next_state"] == [("b", "sun"), ("b", "rain")]
-    with pytest.raises(ValueError, match=f"time order. Sort it by .'{name}'"):
+    with pytest.raises(ValueError, match="one episode after another"):
         check.check_history({**log, name: [1, 2, 1, 2]})
 
 
-@pytest.mark.parametrize("name", ["row_id", "time", "T"])
+@pytest.mark.parametrize("name", ["row_id", "time", "t", "step", "patients", "player", "trial"])
 def test_other_columns_break_no_history(name):
     log = {**TWO_TRIPS, name: [23, 0, 5, 1], "sky": ["sun"] * 4}
     assert len(check.widen(log, "sky")["state"]) == 3

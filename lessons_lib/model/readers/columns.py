@@ -39,7 +39,7 @@ def read_table(
         is_above = is_first and not is_header and (not strict or _is_prose(cells, wanted))
         if is_above or (is_first and _is_title(filled)):
             title = title or (number, cells)  # provided that a header follows
-            if strict and is_number(filled[-1]) and headings.gives_a_discount(filled):
+            if strict and headings.gives_a_discount(filled):
                 message = _("Row {row} gives a discount factor. Delete it, and give it as gamma.")
                 raise ModelError(message.format(row=number))
         elif is_header:
@@ -95,14 +95,12 @@ def _without_column_numbers(rows: Rows, wanted: Sequence[str]) -> Rows:
 
 
 def _without_remarks(rows: Rows) -> Rows:
-    """Drop the rows that were put behind a ``#``, unless that may be part of a label, as in #2."""
-    heads = [str(next(iter(row.values()))) for _number, row in rows]
-    reached = {str(row.get("next_state")) for _number, row in rows}
-    if all(head.startswith("#") for head in heads) or any(x.startswith("#") for x in reached):
+    """Drop each row that begins with ``#`` and another row's state, unless a move leads there."""
+    if next(iter(rows[0][1])) != "state":
         return rows
-    known = {*heads, *reached}
-    is_remark = (x.startswith("# ") or (x.startswith("#") and x[1:] in known) for x in heads)
-    return [row for row, skipped in zip(rows, is_remark, strict=True) if not skipped]
+    states, reached = ({str(row.get(x)) for _n, row in rows} for x in ("state", "next_state"))
+    remarks = {x for x in states - reached if x.startswith("#") and x[1:].strip() in states}
+    return [(number, row) for number, row in rows if str(row["state"]) not in remarks]
 
 
 def _check_totals(rows: Rows, wanted: Sequence[str]) -> None:

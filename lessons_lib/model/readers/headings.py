@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from lessons_lib._base.checks import ModelError
-from lessons_lib._base.numerals import read_flag
+from lessons_lib._base.numerals import is_number, read_flag, read_number
 from lessons_lib.language import Term, _, current_language, translations
 
 # For each column, a label that the catalogues translate, and further English spellings.
@@ -42,7 +42,8 @@ _COUNTERS = Term("index idx row line episode ep trial run seed")
 _NUMBERS = Term("number num no")  # alone, and not in front, these may count repeats
 _CLOCKS = Term("step timestep timestamp date")
 _TIMES = Term("t time")  # in a model, these and the clocks may be durations
-_EPISODES = Term("episode ep trial run seed trip session trajectory user customer patient player")
+_EPISODES = Term("episode ep run trajectory")
+_SUBJECTS = Term("user customer patient session trip game")  # each id has an episode of its own
 
 
 def key(name: Any) -> str:
@@ -133,29 +134,31 @@ def is_bookkeeping(name: Any, is_first: bool, is_log: bool) -> bool:
 @cache
 def names_an_episode(name: Any) -> bool:
     """Whether rows with different cells under this heading belong to different episodes."""
-    words = _words(name) - {"id", "idx", "index", *_known(_NUMBERS, foreign=True, plural="")}
-    return bool(words) and words <= _known(_EPISODES, foreign=True)
+    words = _words(name) - {"idx", "index", *_known(_NUMBERS, foreign=True, plural="")}
+    kinds = (_EPISODES, _SUBJECTS) if "id" in words else (_EPISODES,)
+    return any(words - {"id"} == {x} for kind in kinds for x in _known(kind, True, plural=""))
 
 
 def is_clock(name: Any) -> bool:
-    """Whether a column rises through an episode. "time" may be the hour, which starts again."""
-    return name == "t" or key(name) in _known(_CLOCKS, foreign=True, plural="")
+    """Whether a column rises through an episode. "t" may count down, and "time" may be the hour."""
+    return key(name) in _known(_CLOCKS, foreign=True, plural="")
 
 
 @cache
 def is_flag_word(cell: str) -> bool:
-    """Whether a cell says yes or no, or in a word or two that an episode is over."""
-    says_over = len(words := _words(cell)) <= 2 and words & _known(_ENDINGS, foreign=True)
-    return read_flag(cell) is not None or bool(says_over) or cell.endswith("LAST")
+    """Whether a cell says yes or no, or that an episode is over."""
+    word = re.sub("^(game|episode)", "", key(cell))
+    return read_flag(cell) is not None or word in _known(_ENDINGS, True) or cell == "LAST"
 
 
 def gives_a_discount(cells: Sequence[Any]) -> bool:
-    """Whether the filled cells of a row are a name for γ, and one thing more."""
-    return len(cells) == 2 and bool(_words(cells[0]) & {"γ", *_known(_DISCOUNTS, foreign=True)})
+    """Whether the filled cells of a row are a name for γ and its value."""
+    is_pair = len(cells) == 2 and is_number(cells[1]) and 0 <= read_number(cells[1]) <= 1
+    return is_pair and bool(_words(cells[0]) & {"γ", *_known(_DISCOUNTS, foreign=True)})
 
 
 def _words(name: Any) -> set[str]:
-    return set(map(key, re.findall(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{2,}|^.$", str(name))))
+    return set(map(key, re.findall(r"[A-Z]?[^\W\d_A-Z]{2,}|[A-Z]{2,}|Id|^.$", str(name))))
 
 
 def _known(words: str, foreign: bool, plural: str = "s") -> set[str]:

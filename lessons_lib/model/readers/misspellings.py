@@ -41,6 +41,7 @@ def _typos(labels: Labels, uses: np.ndarray) -> list[tuple[int, int]]:
 
     A changed letter shows no slip: "left" and "lift" are both actions. Nor does a near miss among
     codes, which have few letters, as "hthh" does, or are often near, as "abcd" and "abd" are.
+    A letter left out counts only in states, since a real one is mostly both reached and left.
     """
     counts = np.bincount(uses.ravel(), minlength=len(labels))
     anagrams, nested = defaultdict(list), []
@@ -50,14 +51,14 @@ def _typos(labels: Labels, uses: np.ndarray) -> list[tuple[int, int]]:
             nested += [[i, j] for j in map(labels.find, _shortened(name)) if j is not None]
     pairs = (group for group in anagrams.values() if len(group) == 2 and min(counts[group]) == 1)
     swapped = [(i, j) for i, j in pairs if _is_swap(labels[i], labels[j])]
-    if any(min(counts[pair]) != 1 for pair in nested):
+    if uses.shape[1] == 1 or any(min(counts[pair]) != 1 for pair in nested):
         return swapped
     return swapped + [(i, j) for i, j in nested if max(counts[[i, j]]) > 2]
 
 
 def _shortened(name: str) -> list[str]:
-    """`name` less each letter in turn, apart from capitals, first letters and short words."""
-    places = (k for word in _WORD.finditer(name) for k in range(word.start() + 1, word.end()))
+    """`name` less each inner letter in turn. An ending may make another word: "plan", "plant"."""
+    places = (k for word in _WORD.finditer(name) for k in range(word.start() + 1, word.end() - 1))
     return [name[:k] + name[k + 1 :] for k in places]
 
 
@@ -82,7 +83,7 @@ def refuse_twins(labels: Labels, uses: np.ndarray, numbers: Sequence[int], advic
 def refuse_split_states(states: Labels, outcomes: Transitions, start: Any) -> None:
     """Refuse rows that give some actions to "home" and others to an unreachable "Home"."""
     origins, actions, targets = outcomes[:3]
-    for pair in twins(states) + _typos(states, np.append(origins, targets)):
+    for pair in twins(states) + _typos(states, np.column_stack([origins, targets])):
         one, other = (set(actions[origins == s].tolist()) for s in pair)
         is_word = len(str(states[pair[0]])) > 1 and re.search(r"[^\W\d]", str(states[pair[0]]))
         for s, twin in (pair[::-1], pair) if is_word and one and other and not one & other else ():

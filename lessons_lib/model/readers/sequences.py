@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lessons_lib._base.numerals import is_number, read_flag, read_number
+from lessons_lib._base.numerals import read_flag
 from lessons_lib.model.readers import headings
 from lessons_lib.model.readers.columns import read_table
 from lessons_lib.model.readers.misspellings import refuse_twins
@@ -16,15 +16,17 @@ from lessons_lib.model.readers.rows import FLAGS
 
 Record = dict[Any, Any]
 
+_READING = re.compile(r"\d+(\.0)?|\d{4}-\d\d-\d\d.*")  # a count, or a date with its year first
+
 
 def read_records(log: Any, *names: str) -> list[Record]:
     """The rows, with no gaps in the named columns, and one spelling for each value in them."""
     wanted = list(dict.fromkeys(names))
-    numbers, rows = zip(*read_table(log, wanted, FLAGS, strict=False), strict=True)
+    numbers, rows = zip(*read_table(log, wanted, ("episode", *FLAGS), strict=False), strict=True)
     for number, row in zip(numbers, rows, strict=True):
         unclear = [flag for flag in FLAGS if read_flag(row.get(flag) or False) is None]
         needed = [name for name in wanted if name != "next_state" or not _says(row, *FLAGS)]
-        blank = [x for x in (*needed, *filter(headings.names_an_episode, row)) if row[x] is None]
+        blank = [name for name in (*needed, "episode") if name in row and row[name] is None]
         for name in unclear + blank:
             raise ValueError(f"Column {name!r} has no usable value in row {number}.")
     places = [name for name in ("state", "next_state") if name in wanted]
@@ -41,20 +43,20 @@ def with_sequels(rows: list[Record], suspect: str = "") -> list[tuple[Record, Re
     """Each row with the next, or with None. The `suspect` column is no clock, and no episode."""
     others = [name for name in rows[0] if name != suspect]
     episode = list(filter(headings.names_an_episode, others))
-    clocks = list(filter(headings.is_clock, others))
 
     def carries_on(now: Record, then: Record) -> bool:
-        same = [(now["next_state"], then["state"]), *((now.get(x), then.get(x)) for x in episode)]
-        rewinds = any(_is_earlier(then.get(name), now.get(name)) for name in clocks)
-        return all(a == b for a, b in same) and not rewinds and not _says(now, *FLAGS)
+        is_same = all(now.get(name) == then.get(name) for name in episode)
+        return is_same and now["next_state"] == then["state"] and not _says(now, *FLAGS)
 
     sequels = [then if carries_on(now, then) else None for now, then in pairwise(rows)]
+    steps = list(zip(rows, [*sequels, None], strict=True))
+    advice = "Put the log in time order, one episode after another."
     if not any(sequels):
-        columns = f" Sort it by {episode + clocks}." * bool(episode + clocks)
-        raise ValueError(
-            f"No row starts where the row above ended. Put the log in time order.{columns}"
-        )
-    return list(zip(rows, [*sequels, None], strict=True))
+        raise ValueError(f"No row starts where the row above ended. {advice}")
+    for name in filter(headings.is_clock, others):
+        if _runs_backwards((now.get(name), then.get(name)) for now, then in steps if then):
+            raise ValueError(f"The column {name!r} only falls. {advice} Or drop that column.")
+    return steps
 
 
 def final_rows(rows: list[Record]) -> Iterator[bool]:
@@ -69,9 +71,12 @@ def _says(row: Record, *flags: str) -> bool:
     return any(read_flag(row[flag]) for flag in flags if row.get(flag) is not None)
 
 
-def _is_earlier(one: Any, other: Any) -> bool:
-    """Compare two numbers, or two dates that begin with the year."""
-    if is_number(one) and is_number(other):
-        return read_number(one) < read_number(other)
-    are_dates = all(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in (one, other))
-    return are_dates and str(one) < str(other)
+def _runs_backwards(readings: Iterator[tuple[Any, Any]]) -> bool:
+    """Whether a clock falls in some of these pairs of readings, and rises in none."""
+    falls = False
+    for pair in readings:
+        now, then = ([*map(int, re.findall(r"\d+", str(cell)))] for cell in pair)
+        if not all(_READING.fullmatch(str(cell)) for cell in pair) or then > now:
+            return False
+        falls |= then != now
+    return falls
