@@ -91,7 +91,7 @@ def sample_path(chain: Chain, steps: int, start: Any = None, seed: int = 0) -> l
     steps = checks.whole(steps, "steps", 0)
     require_memory(40 * steps, f"A path of {steps:,} steps")
     totals, path = _start(chain, start).cumsum(), []
-    for draw in checks.generator(seed).random(steps + 1).tolist():
+    for draw in checks.generator(seed).random(steps + 1):
         state = totals.searchsorted(draw * totals[-1], side="right")
         path.append(chain.states[state])
         totals = chain.P[state].cumsum()

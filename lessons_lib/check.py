@@ -101,10 +101,11 @@ def close(
     `mistakes` maps a hint to the result of the mistake it is for. A Series or a frame is
     compared by its labels. For a `right` that has none, `labels` names its rows.
     """
-    if hasattr(answer, "iloc") and set(labels := list(labels)) == set(answer.index):
+    labels = list(labels)
+    if hasattr(answer, "iloc") and set(labels) == set(answer.index):
         answer = answer.loc[labels].to_numpy()
-    elif isinstance(answer, Mapping) and set(labels := list(labels)) == set(answer) != set():
-        answer = answer if hasattr(right, "keys") else [answer[name] for name in labels]
+    elif labels and isinstance(answer, Mapping) and not hasattr(right, "keys"):
+        answer = [answer[key] for key in labels] if set(labels) == set(answer) else answer
     wrong = _difference(answer, right, name, tol)
     if wrong:
         known = (mistakes or {}).items()

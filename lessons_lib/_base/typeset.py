@@ -84,9 +84,8 @@ def telling(digits: int | None, numbers: Any) -> int | None:
 
 def places_of(names: Any, keys: Any) -> list[int]:
     """Where each of `names` is among the data's own `keys`. New names rename them, in order."""
-    loose = [[_loosely(x) for x in labels] for labels in (names, keys)]
-    if not {*names} <= {*keys} and {*loose[0]} <= {*loose[1]}:  # "Next state" for next_state
-        names, keys = loose
+    if not {*names} <= {*keys} and {*map(_loosely, names)} <= {*map(_loosely, keys)}:
+        names, keys = [*map(_loosely, names)], [*map(_loosely, keys)]  # "Next state" for next_state
     found = {key: place for place, key in enumerate(keys)}
     if len(found) == len(keys) and len(set(names)) == len(names):
         if all(name in found for name in names):
@@ -104,11 +103,13 @@ def cells_in_order(rows: Any, columns: Sequence[object]) -> Iterator[list[Any]]:
     """Each row's cells. Rows with the same labels give them in the same order."""
     orders: dict[frozenset[Any], list[Any]] = {}
     for row in (row._asdict() if hasattr(row, "_asdict") else row for row in rows):
-        if hasattr(row, "keys"):
-            keys = orders.setdefault(frozenset(row.keys()), list(row.keys()))
-            yield [row[keys[place]] for place in places_of(columns, keys)]
-        else:
+        if not hasattr(row, "keys"):
             yield list(row)
+            continue
+        keys = list(row.keys())
+        if (labels := frozenset(keys)) not in orders:
+            orders[labels] = [keys[place] for place in places_of(columns, keys)]
+        yield [row[key] for key in orders[labels]]
 
 
 def table(rows: Any, columns: Sequence[object], digits: Digits = None, caption: str = "") -> Table:

@@ -108,12 +108,13 @@ def layout_of(world: MDP) -> Any:
 def tiles(world: MDP) -> list[Part]:
     """The fixed part of each square, row by row."""
     layout = layout_of(world)
+    goals = layout.goals()
 
     def tile(cell: tuple[int, ...]) -> Part:
         if cell in layout.exits:
             symbol, reward = layout.exits[cell]
             paid = "+" * (reward > 0) + number(reward) if layout.prize(cell) else ""
-            kind = "goal" if cell in layout.goals() else "pit"
+            kind = "goal" if cell in goals else "pit"
             return {"kind": kind, "symbol": symbol, "text": paid, "reward": float(reward)}
         if cell in layout.hazards:
             return {"kind": "pit", "symbol": "×", "text": ""}

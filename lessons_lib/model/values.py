@@ -108,7 +108,7 @@ def in_order(given: Any, name: str) -> Any:
 
 def over_time(given: Any, name: str) -> Any:
     """`in_order` for one entry a step. An index with a name, such as "year", may skip none."""
-    if hasattr(given, "iloc") and given.ndim == 1 and given.index.name is not None:
+    if has_named_index(given):
         in_order(given.to_dict(), name)
     return in_order(given, name)
 
@@ -138,6 +138,11 @@ def _states(model: Any) -> Labels:
 def is_default_index(index: Any) -> bool:
     """Whether this is the numbering that pandas gives to rows or columns with no names."""
     return type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+
+
+def has_named_index(given: Any) -> bool:
+    """Whether this is a Series whose index means something, and is not just a frame's rows."""
+    return hasattr(given, "iloc") and given.ndim == 1 and given.index.name is not None
 
 
 def require_same_index(columns: Iterable[Any]) -> None:

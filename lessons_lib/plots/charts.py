@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from lessons_lib._base import checks
 from lessons_lib._base.typeset import cells_in_order, places_of
 from lessons_lib.language import NOISE, _, label, number, scientific
-from lessons_lib.model.values import is_default_index
+from lessons_lib.model.values import has_named_index, is_default_index
 from lessons_lib.plots import scales, style
 from lessons_lib.plots.picture import Picture, canvas, summary
 
@@ -60,7 +60,7 @@ def curves(
     with canvas(height=3.1 + sum(0.13 + 0.25 * (len(name) // 44) for name in entries)) as figure:
         axes = figure.add_subplot(xlabel=fill(xlabel, 50), ylabel=fill(ylabel, 32))
         data, whole, hidden = [], True, 0
-        looks = zip(cycle(style.SERIES), cycle([*style.MARKERS, "*"]))  # 56 different pairs
+        looks = zip(cycle(style.SERIES), cycle(style.MARKERS))
         for (name, numbers), (colour, marker) in zip(series.items(), looks, strict=False):
             xs, y = _points(name, along := alongs[name], numbers, categories)
             whole &= bool(np.all(xs == np.round(xs)))
@@ -161,7 +161,7 @@ def convergence(
     sizes, sweeps = {}, {}
     named: dict[str, Any] = {**errors, **(bounds or {})}
     for name, given in named.items():
-        is_keyed = isinstance(given, Mapping) or getattr(getattr(given, "index", 0), "name", None)
+        is_keyed = isinstance(given, Mapping) or has_named_index(given)
         y = np.asarray([x for _key, x in given.items()] if is_keyed else given, dtype=float)
         sizes[name] = np.where(y > NOISE, y, np.nan)
         sweeps[name] = list(given.keys()) if is_keyed else start + np.arange(len(y))
@@ -242,7 +242,7 @@ def heatmap(
             unit, times = scales.cell_unit(cells, digits)
             axes.set_title(fill(f"{key} {times}", 44))
             for row, column in np.argwhere(~barred):
-                text, ink = scales.written(cells[row, column] / unit, digits), colours[row, column]
+                text, ink = scales.compact(cells[row, column] / unit, digits), colours[row, column]
                 size = min(9, 480 / cells.shape[1] / len(text))
                 drawn = axes.text(column, row, text, size=size, color=scales.ink_on(ink))
                 drawn.set(ha="center", va="center_baseline", in_layout=False)

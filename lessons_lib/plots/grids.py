@@ -17,7 +17,7 @@ from lessons_lib.model.mdp import MDP, require_model
 from lessons_lib.model.values import by_label
 from lessons_lib.plots import style
 from lessons_lib.plots.picture import Picture, canvas, summary
-from lessons_lib.plots.scales import cell_unit, colour_bar, ink_on, ramp, signed, written
+from lessons_lib.plots.scales import cell_unit, colour_bar, compact, ink_on, ramp, signed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -225,7 +225,7 @@ class _Panel:
         row, column = cell
         if self.sheet is not None:
             room = 0.88 if self.chosen is None else 0.68
-            self._write(cell, written(self.sheet[s], digits), ink, 0.38, room)
+            self._write(cell, compact(self.sheet[s], digits), ink, 0.38, room)
         if cell == self.layout.start:
             alone = self.sheet is None and self.chosen is None
             shift = 0 if alone else 0.32
@@ -255,7 +255,7 @@ class _Panel:
             return summary("cells", ~self.layout.walls if self.sheet is None else self.sheet)
         cells = np.where(self.layout.walls, "#", "×").astype(object)
         for s, (row, column) in enumerate(self.layout.cells.tolist()):
-            text = "" if self.sheet is None else written(self.sheet[s], digits)
+            text = "" if self.sheet is None else compact(self.sheet[s], digits)
             text += "".join(_ARROWS[step] for step, _share in self._steps(s))
             if (row, column) in self.layout.exits:
                 text = self.layout.exits[row, column][0]

@@ -77,9 +77,10 @@ def _borrow_letters(figure: Figure) -> None:
     from matplotlib.font_manager import get_font_names
     from matplotlib.text import Text
 
+    installed = get_font_names()
+    spare = [name for name in style.SPARE_FONTS if name in installed]
     for text in figure.findobj(Text):
         if max(text.get_text(), default="") >= "\N{CJK RADICAL REPEAT}":
-            spare = [name for name in style.SPARE_FONTS if name in get_font_names()]
             text.set_fontfamily([*text.get_fontfamily(), *spare])
 
 

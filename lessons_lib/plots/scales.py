@@ -99,14 +99,14 @@ def cell_unit(numbers: np.ndarray, digits: int) -> tuple[float, str]:
     return (1.0, "") if ((steps >= 0.5) & (steps < unit / 2)).any() else (unit, times)
 
 
-def written(value: float, digits: int | None = None) -> str:
+def compact(value: float, digits: int | None = None) -> str:
     """A number in little room."""
     return number(value, digits) if abs(value) < 1e6 else scientific(value, 2)
 
 
 def signed(reward: float) -> str:
     """A reward with its sign, in little room."""
-    return "+" * bool(reward > 0) + written(reward)
+    return "+" * bool(reward > 0) + compact(reward)
 
 
 def _log_tick(value: float, position: float) -> str:

@@ -13,7 +13,8 @@ VALUE_RAMP = ("#f4f8fc", "#b9d7ee", "#5aa5d6", "#075a96")  # low to high
 OTHER_RAMP = ("#fdf7fb", "#e9c3db", "#cc79a7", "#7d2a5a")  # gaps, counts, shares: not values
 
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1f2933")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")  # so that colour is never the only cue
+# So that colour is never the only cue. One more than the colours, which makes 56 different pairs.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 WIDTH = 5.4  # inches: text stays legible when a phone shrinks the picture
 FONT_SIZE = 11

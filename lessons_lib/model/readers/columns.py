@@ -82,9 +82,10 @@ def delimiter(lines: Sequence[str], cells: int) -> str:
 
 def _without_column_numbers(rows: Rows, wanted: Sequence[str]) -> Rows:
     """Drop the first line 0, 1, 2, ... that pandas saves, or refuse it if it could be a row."""
-    (number, first), *rest = rows
-    if not rest or any(first[name] != str(k) for k, name in enumerate(wanted)):
+    number, first = rows[0]
+    if len(rows) == 1 or any(first[name] != str(k) for k, name in enumerate(wanted)):
         return rows
+    rest = rows[1:]
     has_words = any(not any(is_number(row[name]) for _n, row in rest) for name in wanted[:2])
     if has_words or "probability" in wanted:  # which cannot be 3
         return rest
@@ -96,10 +97,12 @@ def _without_column_numbers(rows: Rows, wanted: Sequence[str]) -> Rows:
 
 def _without_remarks(rows: Rows) -> Rows:
     """Drop each row that begins with ``#`` and another row's state, unless a move leads there."""
-    if next(iter(rows[0][1])) != "state":
+    is_first = next(iter(rows[0][1])) == "state"
+    states = {str(row["state"]) for _number, row in rows} if is_first else set()
+    remarks = {x for x in states if x.startswith("#") and x[1:].strip() in states}
+    if not remarks:
         return rows
-    states, reached = ({str(row.get(x)) for _n, row in rows} for x in ("state", "next_state"))
-    remarks = {x for x in states - reached if x.startswith("#") and x[1:].strip() in states}
+    remarks -= {str(row.get("next_state")) for _number, row in rows}
     return [(number, row) for number, row in rows if str(row["state"]) not in remarks]
 
 

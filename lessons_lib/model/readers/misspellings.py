@@ -39,21 +39,35 @@ def _gist(name: Any) -> str:
 def _typos(labels: Labels, uses: np.ndarray) -> list[tuple[int, int]]:
     """Pairs of words, one used only once, with two letters swapped or with one left out.
 
-    A changed letter shows no slip: "left" and "lift" are both actions. Nor does a near miss among
-    codes, which have few letters, as "hthh" does, or are often near, as "abcd" and "abd" are.
-    A letter left out counts only in states, since a real one is mostly both reached and left.
+    A changed letter shows no slip: "left" and "lift" are both actions. A letter left out counts
+    only in states, which fill two columns of `uses`: a real one is mostly both reached and left.
     """
     counts = np.bincount(uses.ravel(), minlength=len(labels))
-    anagrams, nested = defaultdict(list), []
-    for i, name in enumerate(labels):
-        if isinstance(name, str) and len(name) > 3 and len({*filter(str.isalpha, name)}) > 2:
-            anagrams["".join(sorted(name))].append(i)
-            nested += [[i, j] for j in map(labels.find, _shortened(name)) if j is not None]
+    words = {i: name for i, name in enumerate(labels) if _is_word(name)}
+    return _swaps(words, counts) + (_omissions(labels, words, counts) if uses.shape[1] > 1 else [])
+
+
+def _is_word(name: Any) -> bool:
+    """Codes such as "hthh" have few letters, so that any two are near."""
+    return isinstance(name, str) and len(name) > 3 and len({*filter(str.isalpha, name)}) > 2
+
+
+def _swaps(words: dict[int, str], counts: np.ndarray) -> list[tuple[int, int]]:
+    """Letters that come in many orders, as in "abcd", "abdc" and "acbd", are a code."""
+    anagrams = defaultdict(list)
+    for i, name in words.items():
+        anagrams["".join(sorted(name))].append(i)
     pairs = (group for group in anagrams.values() if len(group) == 2 and min(counts[group]) == 1)
-    swapped = [(i, j) for i, j in pairs if _is_swap(labels[i], labels[j])]
-    if uses.shape[1] == 1 or any(min(counts[pair]) != 1 for pair in nested):
-        return swapped
-    return swapped + [(i, j) for i, j in nested if max(counts[[i, j]]) > 2]
+    return [(i, j) for i, j in pairs if _is_swap(words[i], words[j])]
+
+
+def _omissions(labels: Labels, words: dict[int, str], counts: np.ndarray) -> list[tuple[int, int]]:
+    """If two labels a letter apart both recur, as "abcd" and "abd" may, all such are a code."""
+    found = ((i, labels.find(short)) for i, name in words.items() for short in _shortened(name))
+    pairs = [(i, j) for i, j in found if j is not None]
+    if any(min(counts[i], counts[j]) != 1 for i, j in pairs):
+        return []
+    return [(i, j) for i, j in pairs if max(counts[i], counts[j]) > 2]
 
 
 def _shortened(name: str) -> list[str]:
