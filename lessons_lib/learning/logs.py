@@ -186,6 +186,6 @@ def _refuse_gaps(
             column = "state" if seen.states[row] == s else "next_state"
             raise ModelError(f"Row {numbers[row]} has no {column}, only {names[s]!r}.{_IF_REAL}")
     for a, name in enumerate(map(str, actions)):
-        if _MISSING.fullmatch(name) or name in ("NA", "na", "NULL", "?"):
+        if _MISSING.fullmatch(name) or re.fullmatch(r"(?i:na)|NULL|\?+", name):
             number = numbers[(seen.actions == a).argmax()]
             raise ModelError(f"Row {number} has no action, only {name!r}.{_IF_REAL}")

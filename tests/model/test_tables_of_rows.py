@@ -126,6 +126,8 @@ def test_a_log_may_be_a_dict_of_columns():
         ("low,go,1,hgih", "Row [45] has 'hgih'. Did you mean 'high'"),
         ("hgh,go,1,low", "Row [45] has 'hgh'. Did you mean 'high'"),
         ("low,go,1,loow", "Row [45] has 'loow'. Did you mean 'low'"),
+        ("low,??,1,low", "Row [45] has no action"),
+        ("low,Na,1,low", "Row [45] has no action"),
         ("low,#N/A,1,low", "Row [45] has no action"),
         ('"(a,1)",go,1,low\n"(a, 1)",go,1,low', "Did you mean '.a, ?1.'"),
         ("low,go,1,", "Row [45] has no next_state"),

@@ -175,3 +175,9 @@ def test_widening_keeps_the_last_reward(flags):
     wide = check.widen({**log, "reward": [0, 10], "sky": ["sun"] * 2}, "sky")
     estimate = learning.estimate_model(learning.read_log(wide, gamma=0.9, terminal="goal"))
     assert solve(estimate.mdp).values == approx([9, 10, 0])
+
+
+@pytest.mark.parametrize("flags", [{"terminated": [False] * 4}, {"truncated": [0, 0, 0, 1]}])
+def test_widening_takes_no_time_limit_for_an_end(flags):
+    log = {**TWO_TRIPS, "sky": ["sun"] * 4, "done": [0, 0, 0, 1], **flags}
+    assert check.widen(log, "sky")["next_state"] == [("b", "sun"), ("a", "sun"), ("b", "sun")]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,10 +109,13 @@ def _read_row(number: int, cells: dict[str, Any], decimal_commas: bool) -> Row:
     if not reward < math.inf:
         problem = _("is {value}. It must be finite, or -inf for an unavailable action")
         raise error("reward", problem.format(value=reward))
-    # Old Gym's "done" is also set by a time limit, which is no end.
+    return Row(number, state, action, after, probability, reward, is_end(cells, flag))
+
+
+def is_end(cells: dict[str, Any], flag: Callable[[str], bool]) -> bool:
+    """Whether a row's flags end the episode. Old Gym's "done" is also set by a time limit."""
     done = flag("done") and cells.get("terminated") is None and not flag("truncated")
-    done = flag("terminated") or done
-    return Row(number, state, action, after, probability, reward, done)
+    return flag("terminated") or done
 
 
 def number_rows(rows: list[Row], terminal: Any) -> tuple[Labels, Labels, Transitions, np.ndarray]:

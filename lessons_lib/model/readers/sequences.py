@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, pairwise, product
 from typing import Any
 
@@ -12,7 +13,7 @@ from lessons_lib.model.readers import headings
 from lessons_lib.model.readers.columns import read_table
 from lessons_lib.model.readers.misspellings import refuse_twins
 from lessons_lib.model.readers.numbering import number_labels
-from lessons_lib.model.readers.rows import FLAGS
+from lessons_lib.model.readers.rows import FLAGS, is_end
 
 Record = dict[Any, Any]
 
@@ -63,8 +64,8 @@ def final_rows(rows: list[Record]) -> Iterator[bool]:
     """Whether nothing can follow each row: it is done, or leads to a state that is never left."""
     left = {row["state"] for row in rows}
     for row in rows:
-        is_cut = _says(row, "truncated") and not _says(row, "terminated")
-        yield not is_cut and (_says(row, *FLAGS) or row["next_state"] not in left)
+        is_flagged = _says(row, *FLAGS)  # as over, or else as cut short
+        yield is_end(row, partial(_says, row)) if is_flagged else row["next_state"] not in left
 
 
 def _says(row: Record, *flags: str) -> bool:
